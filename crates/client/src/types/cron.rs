@@ -1,0 +1,104 @@
+use super::*;
+
+words! {
+    pub enum CronState {
+        Active = 0 "active",
+        Paused = 1 "paused",
+        Finished = 2 "finished",
+    }
+}
+
+requests! {
+    pub struct CreateCronRequest {
+        /// The same name again changes the given settings.
+        pub name: Option<String>,
+        /// 5 cron fields, or 6 with seconds first.
+        pub schedule: Option<String>,
+        /// Another name for `schedule`.
+        pub cron_expr: Option<String>,
+        /// Run once at this time, in place of a `schedule`.
+        pub run_at: Option<Time>,
+        /// An IANA name. Default UTC.
+        pub timezone: Option<String>,
+        /// POST the payload here.
+        pub url: Option<String>,
+        /// Another name for `url`.
+        pub task: Option<String>,
+        /// Another name for `url`.
+        pub task_url: Option<String>,
+        /// Publish the payload to this queue.
+        pub queue: Option<String>,
+        /// Publish the payload as an event of this type.
+        pub event_type: Option<String>,
+        /// Default `{}`.
+        #[serde(default, deserialize_with = "Json::present", skip_serializing_if = "Option::is_none")]
+        pub payload: Option<Json>,
+        /// Whose secret signs it, or whose event it is. Default `default`.
+        pub tenant: Option<String>,
+        /// For a `url`: default 30, at most 900.
+        pub timeout_seconds: Option<Span>,
+        /// Retries of each run, in place of the usual budget.
+        pub retries: Option<u32>,
+        /// Finish after this many scheduled runs.
+        pub max_runs: Option<u32>,
+        /// Settings to remove: `timeout_seconds`, `retries`, `max_runs`.
+        pub unset: Option<Vec<String>>,
+    }
+
+    pub struct PreviewRequest {
+        /// 5 cron fields, or 6 with seconds first.
+        pub schedule: Option<String>,
+        /// Another name for `schedule`.
+        pub cron_expr: Option<String>,
+        /// An IANA name. Default UTC.
+        pub timezone: Option<String>,
+        /// Default now.
+        pub after: Option<Time>,
+        /// Default 5, at most 1000.
+        pub count: Option<u32>,
+    }
+}
+
+replies! {
+    pub struct CronJob {
+        pub id: String,
+        /// The same as `id`.
+        pub job_id: String,
+        pub name: String,
+        pub state: CronState,
+        pub schedule: Option<String>,
+        pub run_at: Option<Time>,
+        pub timezone: String,
+        pub url: Option<String>,
+        pub queue: Option<String>,
+        pub event_type: Option<String>,
+        pub payload: Json,
+        pub tenant: String,
+        pub timeout_seconds: Option<Span>,
+        pub retries: Option<u32>,
+        pub max_runs: Option<u32>,
+        /// Scheduled runs so far.
+        pub run_count: u32,
+        pub next_run_at: Option<Time>,
+        pub last_run_at: Option<Time>,
+        pub created_at: Time,
+    }
+
+    pub struct CronRun {
+        pub job_id: String,
+        /// The tick, or when it was triggered.
+        pub scheduled_at: Time,
+        /// It came from `cron/trigger`.
+        pub manual: bool,
+        /// For a job with a `url` or a `queue`.
+        pub delivery_id: Option<String>,
+        pub state: Option<State>,
+        /// For a job with an `event_type`.
+        pub event_id: Option<String>,
+        pub deliveries: Vec<EventDelivery>,
+    }
+
+    pub struct Preview {
+        pub times: Vec<Time>,
+    }
+}

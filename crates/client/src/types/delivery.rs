@@ -1,0 +1,94 @@
+use super::*;
+
+paged! {
+    pub struct DeliveryQuery {
+        pub state: Option<State>,
+        pub subscriber_id: Option<String>,
+        pub queue: Option<String>,
+        pub tenant: Option<String>,
+        pub event_id: Option<String>,
+        /// The caller's own key, or the `webhook-id` that the receiver saw.
+        pub idempotency_key: Option<String>,
+        pub label: Option<String>,
+    }
+}
+
+requests! {
+    /// The filters of `delivery/list`. Give at least one.
+    pub struct BulkRequest {
+        /// Default `dead` for a replay, `pending` for a cancel.
+        pub state: Option<State>,
+        pub subscriber_id: Option<String>,
+        pub queue: Option<String>,
+        pub tenant: Option<String>,
+        pub event_id: Option<String>,
+        pub idempotency_key: Option<String>,
+        pub label: Option<String>,
+        /// Created at or after this time.
+        pub since: Option<Time>,
+        /// Created before this time.
+        pub until: Option<Time>,
+        /// Only count.
+        pub dry_run: Option<bool>,
+    }
+
+    pub struct ResolveRequest {
+        /// True succeeds the delivery. False sends it again.
+        pub received: bool,
+        /// Kept with the attempt: at most 4 KiB.
+        pub note: Option<String>,
+    }
+}
+
+with_payload! {
+    /// One message on its way to one receiver. Only `delivery/get` includes the payload.
+    pub struct Delivery {
+        pub id: String,
+        pub state: State,
+        /// Why it is dead.
+        pub reason: Option<Reason>,
+        pub event_id: Option<String>,
+        pub event_type: Option<String>,
+        pub source: Option<String>,
+        pub subscriber_id: Option<String>,
+        pub queue: Option<String>,
+        /// Where a one-off webhook goes.
+        pub url: Option<String>,
+        pub tenant: String,
+        pub idempotency_key: String,
+        pub label: Option<String>,
+        /// An event's subject, or a message's group.
+        pub subject: Option<String>,
+        pub version: Option<i64>,
+        pub priority: i64,
+        /// It waits behind an earlier delivery of its group.
+        pub blocked: bool,
+        pub erased: bool,
+        pub created_at: Time,
+        pub scheduled_at: Time,
+        pub next_attempt_at: Option<Time>,
+        pub expires_at: Time,
+        pub finished_at: Option<Time>,
+        pub attempt_count: u32,
+        /// Oldest first: the last 1000, or in a list the last 20.
+        pub attempts: Vec<Attempt>,
+    }
+}
+
+replies! {
+    /// An attempt that is still out has no end, outcome or category yet.
+    pub struct Attempt {
+        pub number: u32,
+        pub started_at: Time,
+        pub finished_at: Option<Time>,
+        pub outcome: Option<Outcome>,
+        pub category: Option<Category>,
+        pub status: Option<u16>,
+        /// The first 4 KiB of the answer, or an ack's `result`.
+        pub response_body: Option<String>,
+        /// A transport error, or a nack's `reason`.
+        pub error: Option<String>,
+        /// From `delivery/resolve`.
+        pub note: Option<String>,
+    }
+}

@@ -1,0 +1,141 @@
+use super::*;
+
+scheduled! {
+    pub struct SendWebhookRequest {
+        /// Where to POST: public HTTPS, or a range that the server allows.
+        pub url: String,
+        /// Any JSON value, delivered exactly as it is written.
+        #[serde(default, deserialize_with = "Json::present", skip_serializing_if = "Option::is_none")]
+        pub payload: Option<Json>,
+        /// From `payload/put`, in place of `payload`.
+        pub payload_ref: Option<String>,
+        /// The same key with the same content is one webhook, for 24 hours.
+        pub idempotency_key: Option<String>,
+        /// Whose secret signs it. Default `default`.
+        pub tenant: Option<String>,
+        pub headers: Option<Headers>,
+        pub retry: Option<RetryPolicy>,
+        /// For the whole exchange: default 30, at most 900.
+        pub timeout_seconds: Option<Span>,
+        pub on_unknown: Option<OnUnknown>,
+    }
+}
+
+scheduled! {
+    pub struct PublishEventRequest {
+        /// Such as `shipment.updated`.
+        pub r#type: String,
+        /// Any JSON value, delivered exactly as it is written.
+        #[serde(default, deserialize_with = "Json::present", skip_serializing_if = "Option::is_none")]
+        pub payload: Option<Json>,
+        /// From `payload/put`, in place of `payload`.
+        pub payload_ref: Option<String>,
+        /// The same id is one event. Without it, `type`, `subject` and `version` together serve.
+        pub id: Option<String>,
+        /// Default `default`.
+        pub tenant: Option<String>,
+        /// What the event is about, such as `order_7`. Ordering goes by it.
+        pub subject: Option<String>,
+        /// Of the subject.
+        pub version: Option<i64>,
+    }
+}
+
+requests! {
+    pub struct PublishEventsRequest {
+        /// At most 1000, stored all or nothing.
+        pub events: Vec<PublishEventRequest>,
+    }
+
+    /// Tells apart events with the same id.
+    pub struct EventScope {
+        pub tenant: Option<String>,
+        pub source: Option<String>,
+    }
+
+    pub struct ReplayEventsRequest {
+        pub subscriber_id: String,
+        /// Events created at or after this time.
+        pub since: Option<Time>,
+        /// Events created before this time.
+        pub until: Option<Time>,
+        /// Leave out events that it has already accepted.
+        pub skip_succeeded: Option<bool>,
+        /// Only count.
+        pub dry_run: Option<bool>,
+    }
+
+    pub struct RotateWebhookSecretRequest {
+        /// Default `default`.
+        pub tenant: Option<String>,
+        /// How long the old secret signs too. Default 86400.
+        pub overlap_seconds: Option<Span>,
+        /// One is made if none is given.
+        pub secret: Option<String>,
+    }
+}
+
+paged! {
+    pub struct EventQuery {
+        pub tenant: Option<String>,
+        pub source: Option<String>,
+        pub r#type: Option<String>,
+    }
+}
+
+with_payload! {
+    pub struct Event {
+        pub id: String,
+        /// The same as `id`.
+        pub event_id: String,
+        pub r#type: Option<String>,
+        pub tenant: String,
+        pub source: Option<String>,
+        pub subject: Option<String>,
+        pub version: Option<i64>,
+        pub created_at: Time,
+        /// How many times it came again.
+        pub duplicate_count: i64,
+        pub erased: bool,
+        pub deliveries: Vec<EventDelivery>,
+        pub payload_ref: Option<String>,
+    }
+}
+
+replies! {
+    pub struct WebhookSent {
+        pub delivery_id: String,
+        pub duplicate: bool,
+    }
+
+    pub struct Routed {
+        pub id: String,
+        pub subscriber_id: String,
+    }
+
+    pub struct EventPublished {
+        pub event_id: String,
+        pub duplicate: bool,
+        /// One for each matching subscriber.
+        pub deliveries: Vec<Routed>,
+    }
+
+    pub struct EventDelivery {
+        pub id: String,
+        pub subscriber_id: Option<String>,
+        pub queue: Option<String>,
+        pub state: State,
+        pub reason: Option<Reason>,
+        pub attempt_count: u32,
+    }
+
+    pub struct Erased {
+        /// Messages whose payload was removed.
+        pub erased: u64,
+    }
+
+    pub struct PayloadStored {
+        pub payload_ref: String,
+        pub size: u64,
+    }
+}

@@ -1,0 +1,187 @@
+//! What goes over the wire. Requests refuse unknown fields; replies ignore them.
+//!
+//! Later releases add fields, so build a request with `..Default::default()`.
+
+/// Declares request bodies or queries.
+macro_rules! requests {
+    ($($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* })+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields, expecting = "an object")]
+        pub struct $name { $($fields)* }
+    )+};
+}
+
+macro_rules! replies {
+    ($($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* })+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        pub struct $name { $($fields)* }
+    )+};
+}
+
+// serde's `flatten` can neither refuse unknown fields nor keep raw JSON, so the macros below add
+// the fields that several types share.
+
+/// A request with the scheduling fields.
+macro_rules! scheduled {
+    ($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        requests! {
+            $(#[$meta])*
+            pub struct $name {
+                $($fields)*
+                /// Seconds to wait before the first attempt.
+                pub delay_seconds: Option<Span>,
+                /// When to make the first attempt, in place of `delay_seconds`.
+                pub deliver_at: Option<Time>,
+                /// Higher goes first among what is due. Default 0.
+                pub priority: Option<i64>,
+                /// Seconds after the scheduled time at which to give up.
+                pub expires_in_seconds: Option<Span>,
+            }
+        }
+
+        impl $name {
+            #[doc(hidden)]
+            pub fn scheduling(&self) -> Scheduling {
+                let Self { delay_seconds, deliver_at, priority, expires_in_seconds, .. } = *self;
+                Scheduling { delay_seconds, deliver_at, priority, expires_in_seconds }
+            }
+        }
+    };
+}
+
+/// A query for one page of a list.
+macro_rules! paged {
+    ($($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* })+) => {$(
+        requests! {
+            $(#[$meta])*
+            pub struct $name {
+                $($fields)*
+                /// Created at or after this time.
+                pub since: Option<Time>,
+                /// Created before this time.
+                pub until: Option<Time>,
+                /// Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer.
+                pub limit: Option<u32>,
+                /// The `next_cursor` of the page before.
+                pub cursor: Option<String>,
+            }
+        }
+
+        impl $name {
+            #[doc(hidden)]
+            pub fn paging(&self) -> Paging<'_> {
+                Paging { since: self.since, until: self.until, limit: self.limit, cursor: self.cursor.as_deref() }
+            }
+        }
+    )+};
+}
+
+/// A reply that can carry a payload.
+macro_rules! with_payload {
+    ($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* }) => {
+        replies! {
+            $(#[$meta])*
+            pub struct $name {
+                $($fields)*
+                /// The payload exactly as it came, if it is JSON.
+                #[serde(default, deserialize_with = "Json::present", skip_serializing_if = "Option::is_none")]
+                pub payload: Option<Json>,
+                /// The payload, if it is not JSON.
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub payload_base64: Option<String>,
+                /// Set where the payload came with a type of its own.
+                #[serde(skip_serializing_if = "Option::is_none")]
+                pub content_type: Option<String>,
+            }
+        }
+
+        impl $name {
+            /// The payload's bytes, whichever field they came in.
+            pub fn payload_bytes(&self) -> Option<Vec<u8>> {
+                payload_bytes(&self.payload, &self.payload_base64)
+            }
+
+            #[doc(hidden)]
+            pub fn with_payload(self, body: Option<&[u8]>, content_type: Option<String>) -> Self {
+                let (payload, payload_base64) = payload_fields(body);
+                Self { payload, payload_base64, content_type, ..self }
+            }
+        }
+    };
+}
+
+/// A request with the settings of a receiver that Reknock pushes to.
+macro_rules! pushing {
+    ($($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* })+) => {$(
+        requests! {
+            $(#[$meta])*
+            pub struct $name {
+                $($fields)*
+                /// Where to POST: public HTTPS, or a range that the server allows.
+                pub url: Option<String>,
+                /// `whsec_…` (HMAC) or `whsk_…` (Ed25519). One is made if none is given.
+                pub secret: Option<String>,
+                /// Sent with every request. Replies mask their values.
+                pub headers: Option<Headers>,
+                /// For the whole exchange: default 30, at most 900.
+                pub timeout_seconds: Option<Span>,
+                pub retry: Option<RetryPolicy>,
+                /// Requests out at once, across all nodes: default 32, at most 1024.
+                pub max_concurrency: Option<u32>,
+                /// Requests a second, across all nodes. No limit by default.
+                pub rate_per_second: Option<f64>,
+                /// After 10 failures in a row, send only single probes. Default true.
+                pub breaker: Option<bool>,
+                /// `hold` never repeats a request that may have arrived.
+                pub on_unknown: Option<OnUnknown>,
+            }
+        }
+
+        impl $name {
+            #[doc(hidden)]
+            pub fn push_settings(&self) -> PushSettings {
+                let Self {
+                    url, secret, headers, timeout_seconds, retry, max_concurrency, rate_per_second, breaker,
+                    on_unknown, ..
+                } = self.clone();
+                PushSettings {
+                    url, secret, headers, timeout_seconds, retry, max_concurrency, rate_per_second, breaker,
+                    on_unknown,
+                }
+            }
+        }
+    )+};
+}
+
+mod claim;
+mod common;
+mod cron;
+mod delivery;
+mod event;
+mod key;
+mod queue;
+mod source;
+mod stats;
+mod subscriber;
+
+pub use claim::*;
+pub use common::*;
+pub use cron::*;
+pub use delivery::*;
+pub use event::*;
+pub use key::*;
+pub use queue::*;
+pub use reknock_core::attempt::{Category, Outcome};
+pub use reknock_core::claim::{ClaimState, ClaimStatus};
+pub use reknock_core::delivery::{Reason, State};
+pub use reknock_core::matching::Filter;
+pub use reknock_core::order::Ordering;
+pub use reknock_core::provider::{Encoding, HashKind, Provider};
+pub use reknock_core::retry::{EveryStatus, OnStatus, OnUnknown, RetryPolicy};
+use reknock_core::words;
+pub use reknock_core::{Span, Time};
+pub use source::*;
+pub use stats::*;
+pub use subscriber::*;

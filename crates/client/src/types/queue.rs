@@ -1,0 +1,212 @@
+use super::*;
+
+words! {
+    #[derive(Default)]
+    pub enum QueueType {
+        #[default]
+        Standard = 0 "standard",
+        Fifo = 1 "fifo",
+    }
+}
+
+words! {
+    /// While paused or disabled, deliveries wait until it is resumed or they expire.
+    pub enum LaneState {
+        Active = 0 "active",
+        Paused = 1 "paused",
+        Disabled = 2 "disabled",
+    }
+}
+
+scheduled! {
+    pub struct PublishRequest {
+        /// The queue, made if it does not exist. A batch names it once for all its messages.
+        pub queue: Option<String>,
+        /// Any JSON value, delivered exactly as it is written.
+        pub payload: Json,
+        /// In a `fifo` queue, each group has one message out at a time.
+        pub group: Option<String>,
+        /// Tries in all, in place of the queue's `max_retries` + 1.
+        pub max_attempts: Option<u32>,
+        /// Statistics can be split by it.
+        pub label: Option<String>,
+        /// The same key with the same content is one message.
+        pub idempotency_key: Option<String>,
+    }
+}
+
+requests! {
+    pub struct PublishBatchRequest {
+        pub queue: String,
+        /// At most 1000, stored all or nothing.
+        pub messages: Vec<PublishRequest>,
+        /// The same key with the same messages is one batch.
+        pub idempotency_key: Option<String>,
+    }
+
+    pub struct ConsumeRequest {
+        pub queue: String,
+        /// Default 1, at most 1000.
+        pub max_messages: Option<u32>,
+        /// Seconds until the messages are offered again: at most 43200.
+        pub visibility_timeout: Option<Span>,
+        /// Seconds to wait for a message: default 0, at most 60.
+        pub wait_seconds: Option<Span>,
+    }
+
+    pub struct AckRequest {
+        pub queue: String,
+        pub message_id: String,
+        /// From `consume`. Without it, a late call can settle another consumer's lease.
+        pub receipt: Option<String>,
+        /// Kept in the ledger: at most 4 KiB.
+        pub result: Option<Json>,
+    }
+
+    pub struct AckItem {
+        pub message_id: String,
+        pub receipt: Option<String>,
+        pub result: Option<Json>,
+    }
+
+    pub struct AckBatchRequest {
+        pub queue: String,
+        /// At most 1000, each settled by itself.
+        pub messages: Vec<AckItem>,
+    }
+
+    pub struct NackRequest {
+        pub queue: String,
+        pub message_id: String,
+        pub receipt: Option<String>,
+        /// False makes the message dead. Default true.
+        pub requeue: Option<bool>,
+        /// Seconds until the next try, in place of the queue's `retry_schedule`.
+        pub delay_seconds: Option<Span>,
+        /// Kept with the attempt: its first 4 KiB.
+        pub reason: Option<String>,
+        /// False does not count this try. Default true.
+        pub spend_attempt: Option<bool>,
+    }
+
+    pub struct ExtendRequest {
+        pub queue: String,
+        pub message_id: String,
+        pub receipt: Option<String>,
+        /// Seconds from now until the lease ends.
+        pub visibility_timeout: Option<Span>,
+    }
+
+    pub struct CreateQueueRequest {
+        pub name: String,
+        pub r#type: Option<QueueType>,
+        /// Default 5.
+        pub max_retries: Option<u32>,
+        /// Seconds before each retry; the last repeats. Default 5, 300, 1800, 7200, 18000.
+        pub retry_schedule: Option<Vec<Span>>,
+        /// Default 30.
+        pub visibility_timeout_default: Option<Span>,
+        /// Default 14, at most 30.
+        pub message_retention_days: Option<f64>,
+        /// How long an idempotency key is remembered. Default 86400.
+        pub dedup_window_seconds: Option<Span>,
+        /// Gets a copy of each dead message.
+        pub dead_letter_queue: Option<String>,
+        /// Settings to remove: `dead_letter_queue`.
+        pub unset: Option<Vec<String>>,
+    }
+
+    pub struct QueueStatsQuery {
+        /// Count only the messages with this label.
+        pub label: Option<String>,
+    }
+
+    pub struct RedriveRequest {
+        /// Leave it out to redrive every dead message.
+        pub message_id: Option<String>,
+    }
+}
+
+pushing! {
+    pub struct PushSubscribeRequest {}
+}
+
+with_payload! {
+    pub struct LeasedMessage {
+        pub message_id: String,
+        /// Send it back with `ack`, `nack` and `extend`.
+        pub receipt: String,
+        /// From 1.
+        pub attempt: u32,
+        pub scheduled_at: Time,
+        pub lease_expires_at: Time,
+        /// The publisher's key, or else one that is the same on every retry and replay.
+        pub idempotency_key: String,
+        pub event_id: Option<String>,
+        pub event_type: Option<String>,
+        pub source: Option<String>,
+        pub tenant: String,
+        /// An event's subject, or a message's group.
+        pub subject: Option<String>,
+        pub version: Option<i64>,
+        pub label: Option<String>,
+        pub traceparent: Option<String>,
+    }
+}
+
+with_payload! {
+    pub struct DeadLetter {
+        pub message_id: String,
+        pub reason: Option<Reason>,
+        /// What the last attempt said, such as a nack's `reason`.
+        pub error: Option<String>,
+        pub attempt_count: u32,
+        pub finished_at: Option<Time>,
+    }
+}
+
+replies! {
+    pub struct Published {
+        pub message_id: String,
+        pub duplicate: bool,
+    }
+
+    pub struct Settled {
+        pub message_id: String,
+        pub state: State,
+    }
+
+    pub struct AckResult {
+        pub message_id: String,
+        pub ok: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub error: Option<ApiError>,
+    }
+
+    pub struct Queue {
+        pub name: String,
+        pub r#type: QueueType,
+        pub state: LaneState,
+        pub max_retries: u32,
+        pub retry_schedule: Vec<Span>,
+        pub visibility_timeout_default: Span,
+        pub message_retention_days: serde_json::Number,
+        pub dedup_window_seconds: Span,
+        pub dead_letter_queue: Option<String>,
+        pub push_subscription: Option<PushSubscription>,
+        pub created_at: Time,
+    }
+
+    pub struct PushSubscription {
+        pub subscription_id: String,
+        /// Only `push_subscribe` shows it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub secret: Option<String>,
+        #[serde(flatten)]
+        pub endpoint: Endpoint,
+    }
+
+    pub struct Redriven {
+        pub redriven: u64,
+    }
+}

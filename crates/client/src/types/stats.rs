@@ -1,0 +1,81 @@
+use std::collections::BTreeMap;
+
+use super::*;
+
+replies! {
+    /// In seconds, at most an eighth above the true value. `null` before the first measurement.
+    pub struct Percentiles {
+        pub p50: Option<Span>,
+        pub p95: Option<Span>,
+        pub p99: Option<Span>,
+    }
+
+    /// Counts by state are of deliveries that exist now. The rest are totals since the start.
+    pub struct Stats {
+        /// Waiting for a consumer, a free place, or the head of their group.
+        pub ready: i64,
+        /// Those of `ready` that wait for the head of their group.
+        pub blocked: i64,
+        /// Waiting for their scheduled time or a retry.
+        pub delayed: i64,
+        pub running: i64,
+        pub uncertain: i64,
+        pub succeeded: i64,
+        pub dead: i64,
+        pub superseded: i64,
+        pub cancelled: i64,
+        /// 0 when nothing is ready.
+        pub oldest_ready_age_seconds: Span,
+        /// Publishes that were recognised as repeats.
+        pub duplicates: i64,
+        /// Deliveries made.
+        pub created: i64,
+        /// Endings, by state or by the reason for `dead`.
+        pub endings: BTreeMap<String, i64>,
+        /// Attempts, by outcome.
+        pub attempts: BTreeMap<String, i64>,
+        /// Ended deliveries, by the number of attempts that they took.
+        pub attempts_per_delivery: BTreeMap<String, i64>,
+        pub scheduled_to_accepted_seconds: Percentiles,
+        /// A request's time, or a worker's from consume to ack or nack.
+        pub attempt_duration_seconds: Percentiles,
+        /// Attempts for each event. `null` before the first event.
+        pub calls_per_event: Option<f64>,
+        /// For a queue: the same for each label.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        pub labels: BTreeMap<String, Stats>,
+    }
+
+    pub struct ClaimStats {
+        pub acquired: i64,
+        /// Acquires that were answered `busy` or `completed`.
+        pub duplicates: i64,
+        pub completed: i64,
+    }
+
+    /// A subscriber or queue that needs a person.
+    pub struct Trouble {
+        pub subscriber_id: Option<String>,
+        pub queue: Option<String>,
+        pub state: LaneState,
+        pub failing: bool,
+        pub dead: i64,
+        pub uncertain: i64,
+        pub ready: i64,
+        pub oldest_ready_age_seconds: Span,
+    }
+
+    pub struct Status {
+        pub version: String,
+        /// `sqlite` or `postgres`.
+        pub store: String,
+        pub nodes: usize,
+        pub subscribers: usize,
+        pub queues: usize,
+        /// All deliveries together.
+        pub deliveries: Stats,
+        pub claims: ClaimStats,
+        /// The worst first, at most 100.
+        pub needs_attention: Vec<Trouble>,
+    }
+}

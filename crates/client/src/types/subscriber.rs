@@ -1,0 +1,139 @@
+use super::*;
+
+/// What a reply shows in place of a header's value. Sent back in an update, it keeps the value.
+pub const MASK: &str = "********";
+
+#[doc(hidden)]
+#[derive(Clone, Default, PartialEq, serde::Serialize)]
+pub struct PushSettings {
+    pub url: Option<String>,
+    pub secret: Option<String>,
+    pub headers: Option<Headers>,
+    pub timeout_seconds: Option<Span>,
+    pub retry: Option<RetryPolicy>,
+    pub max_concurrency: Option<u32>,
+    pub rate_per_second: Option<f64>,
+    pub breaker: Option<bool>,
+    pub on_unknown: Option<OnUnknown>,
+}
+
+pushing! {
+    pub struct CreateSubscriberRequest {
+        /// Made if none is given. The same id with the same settings again succeeds.
+        pub id: Option<String>,
+        pub description: Option<String>,
+        /// Put each event in this queue, in place of a `url`.
+        pub queue: Option<String>,
+        /// Receives only this tenant's events. `*` is every tenant.
+        pub tenant: Option<String>,
+        /// An inbound source, or `reknock` for its own reports. Without one: published events.
+        pub source: Option<String>,
+        /// Such as `shipment.*`. Default all.
+        pub event_types: Option<Vec<String>>,
+        /// JSON Pointers, each to a value or a list of values that the payload must have there.
+        pub filter: Option<Filter>,
+        /// By `subject`.
+        pub ordering: Option<Ordering>,
+    }
+
+    pub struct UpdateSubscriberRequest {
+        pub description: Option<String>,
+        /// Put each event in this queue from now on.
+        pub queue: Option<String>,
+        pub source: Option<String>,
+        /// `[]` is all.
+        pub event_types: Option<Vec<String>>,
+        /// `{}` is none.
+        pub filter: Option<Filter>,
+        pub ordering: Option<Ordering>,
+        /// Settings to remove: `rate_per_second`, `source`.
+        pub unset: Option<Vec<String>>,
+    }
+}
+
+paged! {
+    pub struct SubscriberQuery {
+        pub tenant: Option<String>,
+        pub state: Option<LaneState>,
+        /// Whether it has failed 10 times in a row, which opens its breaker.
+        pub failing: Option<bool>,
+    }
+}
+
+requests! {
+    pub struct RotateSecretRequest {
+        /// How long the old secret signs too. Default 86400.
+        pub overlap_seconds: Option<Span>,
+        /// One is made if none is given.
+        pub secret: Option<String>,
+    }
+
+    pub struct TestSubscriberRequest {
+        /// Default `reknock.test`.
+        pub r#type: Option<String>,
+        #[serde(default, deserialize_with = "Json::present", skip_serializing_if = "Option::is_none")]
+        pub payload: Option<Json>,
+    }
+}
+
+replies! {
+    /// A receiver that Reknock pushes to.
+    pub struct Endpoint {
+        pub url: String,
+        /// Values are masked.
+        pub headers: Headers,
+        /// For an Ed25519 secret: the `whpk_` key that verifies it.
+        pub public_key: Option<String>,
+        pub timeout_seconds: Span,
+        pub retry: RetryPolicy,
+        pub max_concurrency: u32,
+        pub rate_per_second: Option<f64>,
+        pub breaker: bool,
+        pub on_unknown: OnUnknown,
+        /// Transient failures in a row.
+        pub consecutive_failures: u32,
+        /// The first failure since the last success.
+        pub failing_since: Option<Time>,
+        /// Set while its breaker is open.
+        pub next_probe_at: Option<Time>,
+        /// Set while a 429 holds its deliveries.
+        pub held_until: Option<Time>,
+    }
+
+    pub struct Subscriber {
+        pub id: String,
+        pub description: String,
+        pub tenant: String,
+        pub state: LaneState,
+        /// It has failed 10 times in a row, which opens its breaker.
+        pub failing: bool,
+        pub queue: Option<String>,
+        pub source: Option<String>,
+        pub event_types: Vec<String>,
+        pub filter: Filter,
+        pub ordering: Ordering,
+        /// Only `create` shows it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pub secret: Option<String>,
+        /// Absent for a subscriber with a `queue`.
+        #[serde(flatten)]
+        pub endpoint: Option<Endpoint>,
+        pub created_at: Time,
+    }
+
+    pub struct Secret {
+        pub secret: String,
+        /// For an Ed25519 secret: the `whpk_` key that verifies it.
+        pub public_key: Option<String>,
+    }
+
+    pub struct Retried {
+        /// Waiting retries that were made due.
+        pub retried: u64,
+    }
+
+    pub struct TestSent {
+        pub event_id: String,
+        pub delivery_id: String,
+    }
+}

@@ -1,0 +1,124 @@
+//! A receiver's recent record: the breaker, a 429's hold, and disabling.
+
+use serde::{Deserialize, Serialize};
+
+use crate::scheduler::Gate;
+use crate::{Id, Span, Time};
+
+const FAILURES_TO_OPEN: u32 = 10;
+const FIRST_PROBE_GAP: Span = Span::seconds(5);
+const LAST_PROBE_GAP: Span = Span::seconds(60);
+const MAX_HOLD: Span = Span::minutes(5);
+const DISABLE_AFTER: Span = Span::days(5);
+
+/// What one attempt says about the receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    Accepted,
+    /// It failed in a way that may pass. `hold` is a 429's `Retry-After`.
+    Transient {
+        hold: Option<Span>,
+    },
+    Rejected,
+    Gone,
+}
+
+/// A turn that is worth telling someone about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    Failing,
+    Recovered,
+    Disabled,
+}
+
+/// The attempt that a [`Signal`] came from.
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence {
+    pub signal: Signal,
+    pub delivery: Id,
+    pub started_at: Time,
+}
+
+/// The default value is a healthy receiver, and is not stored.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Health {
+    /// Transient failures in a row.
+    pub failures: u32,
+    /// The first delivery of that run, until another fails too: one poison message is no outage.
+    lone_culprit: Option<Id>,
+    /// The first failure of any kind since the last success.
+    pub failing_since: Option<Time>,
+    /// Set while the breaker is open.
+    pub next_probe_at: Option<Time>,
+    probe_gap: Span,
+    pub held_until: Option<Time>,
+    pub disabled: bool,
+}
+
+impl Health {
+    pub fn record(&mut self, evidence: Evidence, breaker: bool, now: Time) -> Option<Change> {
+        if self.disabled {
+            return None;
+        }
+        if evidence.signal == Signal::Accepted {
+            let was_failing = self.is_failing();
+            // A success that was already out when the 429 came does not lift the hold.
+            *self = Health { held_until: self.held_until.filter(|until| *until > now), ..Health::default() };
+            return was_failing.then_some(Change::Recovered);
+        }
+        let since = *self.failing_since.get_or_insert(now);
+        if evidence.signal == Signal::Gone || now - since >= DISABLE_AFTER {
+            self.disabled = true;
+            return Some(Change::Disabled);
+        }
+        if let Some(probe_at) = self.next_probe_at
+            && evidence.started_at >= probe_at
+        {
+            self.probe_gap = self.probe_gap.times(2.0).clamp(FIRST_PROBE_GAP, LAST_PROBE_GAP);
+            self.next_probe_at = Some(now + self.probe_gap);
+        }
+        let Signal::Transient { hold } = evidence.signal else {
+            self.failures = 0;
+            return None;
+        };
+        self.held_until = self.held_until.max(hold.map(|hold| now + hold.min(MAX_HOLD)));
+        self.lone_culprit = match self.failures {
+            0 => Some(evidence.delivery),
+            _ => self.lone_culprit.filter(|culprit| *culprit == evidence.delivery),
+        };
+        self.failures = self.failures.saturating_add(1);
+        if !breaker || self.next_probe_at.is_some() || !self.is_outage() {
+            return None;
+        }
+        (self.probe_gap, self.next_probe_at) = (FIRST_PROBE_GAP, Some(now + FIRST_PROBE_GAP));
+        Some(Change::Failing)
+    }
+
+    fn is_outage(&self) -> bool {
+        self.failures >= FAILURES_TO_OPEN && self.lone_culprit.is_none()
+    }
+
+    /// Whether its breaker is open, or would be if it had one.
+    pub fn is_failing(&self) -> bool {
+        self.next_probe_at.is_some() || self.is_outage()
+    }
+
+    /// Closes the breaker and lifts a hold. A disabled receiver stays disabled.
+    pub fn close_breaker(&mut self) {
+        *self = Health { disabled: self.disabled, failing_since: self.failing_since, ..Health::default() };
+    }
+
+    pub fn gate(&self, breaker: bool, now: Time) -> Gate {
+        if self.disabled {
+            return Gate::Closed;
+        }
+        // A time further off than any that is ever set means that the clock stepped back.
+        let pending = |time: Option<Time>, longest| time.filter(|time| *time > now && *time - now <= longest);
+        let probe_at = self.next_probe_at.filter(|_| breaker);
+        match pending(self.held_until, MAX_HOLD).max(pending(probe_at, LAST_PROBE_GAP)) {
+            Some(time) => Gate::Until(time),
+            None if probe_at.is_some() => Gate::Probe,
+            None => Gate::Open,
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! Reknock's decisions: states, retries, order, fair turns, signatures.
+//!
+//! Nothing here does I/O. Time and randomness are arguments, so tests run days in milliseconds.
+
+pub mod answer;
+pub mod attempt;
+pub mod check;
+pub mod claim;
+pub mod cluster;
+pub mod cron;
+pub mod delivery;
+pub mod destination;
+pub mod health;
+pub mod id;
+pub mod lease;
+pub mod matching;
+pub mod order;
+pub mod provider;
+pub mod retry;
+pub mod scheduler;
+pub mod signature;
+pub mod tally;
+pub mod time;
+mod words;
+
+pub use check::Invalid;
+pub use id::{Digest, Id, LaneId, NodeId};
+pub use time::{Span, Time};
+pub use words::Word;
+
+/// The tenant of everything that names none.
+pub const DEFAULT_TENANT: &str = "default";

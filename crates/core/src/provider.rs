@@ -1,0 +1,214 @@
+//! Inbound webhooks: how each provider signs them, and where it puts an event's id and type.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
+use aws_lc_rs::hmac;
+use serde_json::Value;
+use subtle::ConstantTimeEq;
+
+use crate::matching::LazyJson;
+use crate::signature::{Forgery, Verifier, check_timestamp, mac};
+use crate::{Digest, Invalid, Time, check, invalid, words};
+
+words! {
+    #[derive(Default)]
+    pub enum Provider {
+        #[default]
+        StandardWebhooks = 0 "standard_webhooks",
+        Stripe = 1 "stripe",
+        Github = 2 "github",
+        Shopify = 3 "shopify",
+        Slack = 4 "slack",
+        Hmac = 5 "hmac",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    pub enum HashKind {
+        Sha1 = 0 "sha1",
+        #[default]
+        Sha256 = 1 "sha256",
+        Sha512 = 2 "sha512",
+    }
+}
+
+words! {
+    #[derive(Default)]
+    pub enum Encoding {
+        #[default]
+        Hex = 0 "hex",
+        Base64 = 1 "base64",
+    }
+}
+
+/// Reads a request's header by its lower-case name.
+pub type Headers<'a, 'h> = &'a dyn Fn(&str) -> Option<&'h str>;
+
+/// A keyed hash of the body alone, in one header.
+#[derive(Clone, Copy, Debug)]
+pub struct BodyHmac<'a> {
+    pub header: &'a str,
+    pub hash: HashKind,
+    pub encoding: Encoding,
+    /// Text before the digest. `sha256=` and its like are recognised without it.
+    pub prefix: &'a str,
+}
+
+impl Provider {
+    /// Checks a request against one secret. `custom` is used by [`Provider::Hmac`].
+    pub fn verify(
+        self,
+        custom: BodyHmac<'_>,
+        secret: &str,
+        headers: Headers<'_, '_>,
+        body: &[u8],
+        now: Time,
+    ) -> Result<(), Forgery> {
+        let read = |name: &str| headers(name).ok_or_else(|| Forgery::MissingHeader(name.to_owned()));
+        let sha256 = |parts: &[&[u8]]| mac(&hmac::Key::new(hmac::HMAC_SHA256, secret.as_bytes()), parts);
+        let of_body = |scheme: BodyHmac<'_>| {
+            let algorithm = match scheme.hash {
+                HashKind::Sha1 => hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY,
+                HashKind::Sha256 => hmac::HMAC_SHA256,
+                HashKind::Sha512 => hmac::HMAC_SHA512,
+            };
+            let offered = read(scheme.header)?;
+            let offered = offered.strip_prefix(scheme.prefix).unwrap_or(offered);
+            let offered = offered.strip_prefix(&format!("{}=", scheme.hash)).unwrap_or(offered);
+            compare(mac(&hmac::Key::new(algorithm, secret.as_bytes()), &[body]), [offered], scheme.encoding)
+        };
+        let fixed = |header, encoding| BodyHmac { header, hash: HashKind::Sha256, encoding, prefix: "" };
+        match self {
+            Provider::StandardWebhooks => {
+                Verifier::parse(secret).map_err(|_| Forgery::BadSignature)?.verify(headers, body, now)
+            }
+            Provider::Stripe => {
+                let header = read("stripe-signature")?;
+                let values = |key| header.split(',').filter_map(move |pair| pair.trim().strip_prefix(key));
+                let timestamp = values("t=").next().unwrap_or("");
+                check_timestamp(timestamp, now)?;
+                compare(sha256(&[timestamp.as_bytes(), b".", body]), values("v1="), Encoding::Hex)
+            }
+            Provider::Slack => {
+                let (timestamp, signature) = (read("x-slack-request-timestamp")?, read("x-slack-signature")?);
+                check_timestamp(timestamp, now)?;
+                compare(sha256(&[b"v0:", timestamp.as_bytes(), b":", body]), signature.strip_prefix("v0="), Encoding::Hex)
+            }
+            Provider::Github => of_body(fixed("x-hub-signature-256", Encoding::Hex)),
+            Provider::Shopify => of_body(fixed("x-shopify-hmac-sha256", Encoding::Base64)),
+            Provider::Hmac => of_body(custom),
+        }
+    }
+
+    /// Where to look for an event's id, in order.
+    fn id_locators(self) -> &'static [&'static str] {
+        match self {
+            Provider::StandardWebhooks => &["header:webhook-id", "header:svix-id"],
+            Provider::Stripe => &["/id"],
+            Provider::Github => &["header:x-github-delivery"],
+            Provider::Shopify => &["header:x-shopify-webhook-id"],
+            Provider::Slack => &["/event_id"],
+            Provider::Hmac => &[],
+        }
+    }
+
+    fn type_locators(self) -> &'static [&'static str] {
+        match self {
+            Provider::StandardWebhooks | Provider::Stripe | Provider::Hmac => &["/type"],
+            Provider::Github => &["header:x-github-event"],
+            Provider::Shopify => &["header:x-shopify-topic"],
+            Provider::Slack => &["/event/type", "/type"],
+        }
+    }
+
+    /// The text to answer with, if this request is the provider's test of the URL.
+    pub fn challenge(self, body: &LazyJson<'_>) -> Option<String> {
+        if self != Provider::Slack || body.at("/type")? != "url_verification" {
+            return None;
+        }
+        body.at("/challenge")?.as_str().map(str::to_owned)
+    }
+}
+
+fn compare<'a>(expected: hmac::Tag, offered: impl IntoIterator<Item = &'a str>, encoding: Encoding) -> Result<(), Forgery> {
+    let mut decoded = offered.into_iter().filter_map(|text| match encoding {
+        Encoding::Hex => hex::decode(text).ok(),
+        Encoding::Base64 => STANDARD_PAD_INDIFFERENT.decode(text).ok(),
+    });
+    if decoded.any(|bytes| bytes.ct_eq(expected.as_ref()).into()) { Ok(()) } else { Err(Forgery::BadSignature) }
+}
+
+/// A JSON Pointer or `header:Name`.
+pub fn check_locator(field: &str, locator: &str) -> Result<(), Invalid> {
+    match locator.strip_prefix("header:") {
+        Some(name) => check::name(field, name.trim()),
+        None if locator.starts_with('/') => check::pointer(field, locator),
+        None => Err(invalid!("`{field}` must be a JSON Pointer such as /data/id, or header:Name")),
+    }
+}
+
+/// Where a source was told to find each part of an event.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Locators<'a> {
+    pub event_id: &'a [String],
+    pub event_type: Option<&'a str>,
+    pub subject: Option<&'a str>,
+    pub version: Option<&'a str>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Description {
+    pub event_id: String,
+    pub event_type: Option<String>,
+    pub subject: Option<String>,
+    pub version: Option<i64>,
+}
+
+impl Locators<'_> {
+    /// Reads an event's parts, and says what is wrong with the first that cannot be used.
+    /// What is absent is no fault: one source carries many kinds of event.
+    pub fn describe(&self, provider: Provider, headers: Headers<'_, '_>, body: &LazyJson<'_>) -> (Description, Option<Invalid>) {
+        let find = |locator: &str| {
+            let text = match locator.strip_prefix("header:") {
+                Some(name) => headers(&name.trim().to_ascii_lowercase())?.to_owned(),
+                None => match body.at(locator)? {
+                    Value::Null => return None,
+                    Value::String(text) => text.clone(),
+                    other => other.to_string(),
+                },
+            };
+            Some(text).filter(|text| !text.is_empty())
+        };
+        let first = |locators: &[&str]| locators.iter().find_map(|locator| find(locator));
+        let hashed = |parts: &[&[u8]]| format!("evt_{}", Digest::of(parts));
+
+        let parts = match self.event_id {
+            [] => first(provider.id_locators()).map(|id| vec![id]),
+            locators => locators.iter().map(|locator| find(locator)).collect(),
+        };
+        let event_id = match parts.as_deref() {
+            Some([id]) if check::key("event_id", id).is_ok() => id.clone(),
+            Some(parts) => hashed(&parts.iter().map(String::as_bytes).collect::<Vec<_>>()),
+            None => hashed(&[b"body", body.bytes()]),
+        };
+
+        let mut fault = None;
+        let mut usable = |text: Option<String>, verdict: &dyn Fn(&str) -> Result<(), Invalid>| {
+            text.filter(|text| verdict(text).map_err(|error| fault.get_or_insert(error).clone()).is_ok())
+        };
+        let event_type = self.event_type.map_or_else(|| first(provider.type_locators()), find);
+        let event_type = usable(event_type, &|text| check::key("event_type", text));
+        let subject = usable(self.subject.and_then(find), &|text| check::line("subject", text));
+        let version = usable(self.version.and_then(find), &|text| {
+            parse_version(text).map(drop).ok_or_else(|| invalid!("`version` must be an integer or an RFC 3339 time"))
+        });
+        let version = version.as_deref().and_then(parse_version);
+        (Description { event_id, event_type, subject, version }, fault)
+    }
+}
+
+/// Providers often have only an `updated_at`, which serves as a version in milliseconds.
+fn parse_version(text: &str) -> Option<i64> {
+    text.parse().ok().or_else(|| text.parse::<Time>().ok().map(|time| time.0))
+}

@@ -1,0 +1,82 @@
+//! Cron jobs and the record of their runs.
+
+use reknock_core::{Id, Time};
+
+use crate::driver::Value;
+use crate::record::{Field, count, record, text};
+use crate::{Changes, Result, Tx};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CronJob {
+    pub id: Id,
+    pub name: String,
+    /// Rises with every change and tick. A tick fires only on the revision that it was made from.
+    pub revision: i64,
+    pub paused: bool,
+    pub next_run_at: Option<Time>,
+    pub last_tick: Option<Time>,
+    pub runs: u32,
+    pub settings: String,
+}
+
+record!(CronJob in "cron_jobs" by "id" {
+    id: Id, name: String;
+    revision: i64, paused: bool, next_run_at: Option<Time>, last_tick: Option<Time>, runs: u32, settings: String
+});
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CronRun {
+    pub message: Id,
+    pub job: Id,
+    pub tick: Time,
+    pub manual: bool,
+}
+
+record!(CronRun in "cron_runs" by "message" { message: Id, job: Id, tick: Time, manual: bool; });
+
+impl Tx {
+    pub async fn cron_job(&mut self, id: Id) -> Result<Option<CronJob>> {
+        Ok(self.select("WHERE id = $1", vec![id.value()]).await?.pop())
+    }
+
+    pub async fn cron_job_named(&mut self, name: &str) -> Result<Option<CronJob>> {
+        Ok(self.select("WHERE name = $1", vec![text(name)]).await?.pop())
+    }
+
+    pub async fn lock_cron_jobs(&mut self, ids: &[Id]) -> Result<Vec<CronJob>> {
+        self.select_any("WHERE id = ANY($1) ORDER BY id FOR UPDATE", ids).await
+    }
+
+    pub async fn cron_jobs(&mut self, before: Id, most: usize) -> Result<Vec<CronJob>> {
+        self.select("WHERE id < $1 ORDER BY id DESC LIMIT $2", vec![before.value(), count(most)]).await
+    }
+
+    pub async fn due_cron_jobs(&mut self, now: Time, most: usize) -> Result<Vec<CronJob>> {
+        self.select("WHERE next_run_at <= $1 ORDER BY next_run_at LIMIT $2", vec![now.value(), count(most)]).await
+    }
+
+    pub async fn next_cron_tick(&mut self) -> Result<Option<Time>> {
+        let sql = "SELECT min(next_run_at) FROM cron_jobs WHERE next_run_at IS NOT NULL";
+        Ok(self.column(sql, vec![]).await?.pop().flatten())
+    }
+
+    pub async fn cron_runs(&mut self, job: Id, before: Id, most: usize) -> Result<Vec<CronRun>> {
+        let params = vec![job.value(), before.value(), count(most)];
+        self.select("WHERE job = $1 AND message < $2 ORDER BY message DESC LIMIT $3", params).await
+    }
+}
+
+impl<'a> Changes<'a> {
+    pub fn put_cron_jobs(&mut self, jobs: impl IntoIterator<Item = &'a CronJob>) {
+        self.upsert(jobs);
+    }
+
+    /// Its runs leave with their messages.
+    pub fn remove_cron_job(&mut self, id: Id) {
+        self.run("DELETE FROM cron_jobs WHERE id = $1", vec![Value::Int(id.0)]);
+    }
+
+    pub fn add_cron_runs(&mut self, runs: &'a [CronRun]) {
+        self.insert(runs);
+    }
+}

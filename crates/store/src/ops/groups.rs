@@ -1,0 +1,46 @@
+//! Ordered groups and their members.
+
+use reknock_core::delivery::Delivery;
+use reknock_core::order::Group;
+use reknock_core::{Digest, Id, Time};
+
+use crate::record::{Field, count, record};
+use crate::{Changes, Result, Tx};
+
+record!(Group in "order_groups" by "id" {
+    id: Digest;
+    head: Option<Id>, next_position: i64, top_version: Option<i64>, last_arrival: Option<Id>,
+    idle_since: Option<Time>
+});
+
+impl Tx {
+    pub async fn lock_groups(&mut self, ids: &[Digest]) -> Result<Vec<Group>> {
+        self.select_any("WHERE id = ANY($1) ORDER BY id FOR UPDATE", ids).await
+    }
+
+    /// The first blocked members of each group, as many as asked for.
+    pub async fn lock_successors(&mut self, wanted: &[(Digest, usize)]) -> Result<Vec<Delivery>> {
+        let each: Vec<_> = wanted.iter().map(|(group, most)| vec![group.value(), count(*most)]).collect();
+        self.select_each("live", "WHERE order_group = $1 AND +phase = 2 ORDER BY position LIMIT $2 FOR UPDATE", &each)
+            .await
+    }
+
+    /// The first waiting members of each group. One that another node has locked is left out:
+    /// that node either starts it, or comes for the group's lock and checks it then.
+    pub async fn lock_waiting_members(&mut self, groups: &[Digest], most: usize) -> Result<Vec<Delivery>> {
+        let tail = "WHERE order_group = $1 AND +phase <= 2 ORDER BY position LIMIT $2 FOR UPDATE SKIP LOCKED";
+        let each: Vec<_> = groups.iter().map(|group| vec![group.value(), count(most)]).collect();
+        self.select_each("live", tail, &each).await
+    }
+}
+
+impl<'a> Changes<'a> {
+    pub fn put_groups(&mut self, new: Vec<&'a Group>, changed: Vec<&'a Group>) {
+        self.insert(new);
+        self.upsert(changed);
+    }
+
+    pub fn remove_groups(&mut self, ids: &[Digest]) {
+        self.run_any("DELETE FROM order_groups WHERE id = ANY($1)", ids);
+    }
+}

@@ -1,0 +1,143 @@
+//! Messages: a payload and its identity, stored once however wide the fan-out.
+
+use bytes::Bytes;
+use reknock_core::{Digest, Id};
+
+use super::search::Conditions;
+use crate::driver::Value;
+use crate::record::{Field, Record, list, record};
+use crate::{Changes, Direction, IdRange, Result, Tx};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Message {
+    pub id: Id,
+    pub tenant: String,
+    /// Only events have an identity.
+    pub identity: Option<Digest>,
+    pub source: Option<String>,
+    pub event_id: Option<String>,
+    pub event_type: Option<String>,
+    pub subject: Option<String>,
+    pub version: Option<i64>,
+    /// The subscribers of the first reply. Their deliveries' ids follow the message's own.
+    pub routed_to: Option<Vec<String>>,
+    /// For a report on a delivery: that delivery's message, so that erasure reaches the report.
+    pub about: Option<Id>,
+    /// Absent for a JSON `payload`.
+    pub content_type: Option<String>,
+    pub size: u64,
+    pub traceparent: Option<String>,
+    pub duplicates: i64,
+    /// What a repeat must match, where a different one is a conflict.
+    pub fingerprint: Option<Digest>,
+    /// A one-off webhook's URL and headers, sealed.
+    pub route: Option<Vec<u8>>,
+    pub payload_ref: Option<String>,
+    pub erased: bool,
+    /// Absent if it is erased, or was not asked for.
+    pub body: Option<Bytes>,
+}
+
+record!(Message in "messages" by "id" {
+    id: Id, tenant: String, identity: Option<Digest>, source: Option<String>, event_id: Option<String>,
+    event_type: Option<String>, subject: Option<String>, version: Option<i64>, routed_to: Option<Vec<String>>,
+    about: Option<Id>, content_type: Option<String>, size: u64, traceparent: Option<String>;
+    duplicates: i64, fingerprint: Option<Digest>, route: Option<Vec<u8>>, payload_ref: Option<String>,
+    erased: bool, body: Option<Bytes>
+});
+
+#[derive(Clone, Debug, Default)]
+pub struct MessageFilter {
+    /// Leave out queue messages and one-off webhooks.
+    pub events_only: bool,
+    /// Leave out Reknock's reports on itself.
+    pub without_reports: bool,
+    pub tenant: Option<String>,
+    pub source: Option<String>,
+    pub event_type: Option<String>,
+}
+
+const NO_BODY: &str = "NULL";
+const BODY: &str = "coalesce(body, (SELECT body FROM payloads WHERE reference = messages.payload_ref))";
+
+impl Tx {
+    async fn select_messages(&mut self, body: &str, tail: &str, params: Vec<Value<'_>>) -> Result<Vec<Message>> {
+        if params.contains(&Value::List(Vec::new())) {
+            return Ok(Vec::new());
+        }
+        let sql = ["SELECT ", Message::COLUMNS.trim_end_matches("body"), body, " FROM messages ", tail].concat();
+        self.rows(&sql, params).await?.into_iter().map(Message::read).collect()
+    }
+
+    /// Messages with their bodies, which may be stored by reference.
+    pub async fn messages(&mut self, ids: &[Id]) -> Result<Vec<Message>> {
+        self.select_messages(BODY, "WHERE id = ANY($1)", vec![list(ids)]).await
+    }
+
+    /// Messages without their bodies.
+    pub async fn message_heads(&mut self, ids: &[Id]) -> Result<Vec<Message>> {
+        self.select_messages(NO_BODY, "WHERE id = ANY($1)", vec![list(ids)]).await
+    }
+
+    /// The same, kept from retention, erasure and other replays until this transaction ends.
+    pub async fn lock_message_heads(&mut self, ids: &[Id]) -> Result<Vec<Message>> {
+        self.select_messages(NO_BODY, "WHERE id = ANY($1) ORDER BY id FOR UPDATE", vec![list(ids)]).await
+    }
+
+    pub async fn lock_events(&mut self, identities: &[Digest]) -> Result<Vec<Message>> {
+        let tail = "WHERE identity = ANY($1) AND identity IS NOT NULL ORDER BY identity FOR UPDATE";
+        self.select_messages(NO_BODY, tail, vec![list(identities)]).await
+    }
+
+    /// Events whose identity is in a range, both ends included.
+    pub async fn events_between(&mut self, low: Digest, high: Digest) -> Result<Vec<Message>> {
+        let tail = "WHERE identity >= $1 AND identity <= $2 ORDER BY identity LIMIT 10000";
+        self.select_messages(NO_BODY, tail, vec![low.value(), high.value()]).await
+    }
+
+    pub async fn reports_about(&mut self, messages: &[Id]) -> Result<Vec<Id>> {
+        self.column("SELECT id FROM messages WHERE about = ANY($1) AND about IS NOT NULL", vec![list(messages)]).await
+    }
+
+    pub async fn find_messages(
+        &mut self,
+        filter: &MessageFilter,
+        range: IdRange,
+        direction: Direction,
+        most: usize,
+    ) -> Result<Vec<Message>> {
+        let mut conditions = Conditions::new(range, most);
+        conditions.tenant(&filter.tenant);
+        conditions.text("source", &filter.source, true);
+        conditions.text("event_type", &filter.event_type, false);
+        if filter.events_only {
+            conditions.literal("event_id IS NOT NULL");
+        }
+        if filter.without_reports {
+            conditions.literal("coalesce(source, '') <> 'reknock'");
+        }
+        self.select_messages(NO_BODY, &conditions.tail(direction), conditions.params).await
+    }
+
+    /// Removes the messages' payloads, and any stored payload that only they used.
+    pub async fn erase_messages(&mut self, ids: &[Id]) -> Result<()> {
+        let heads = self.lock_message_heads(ids).await?;
+        let references: Vec<String> = heads.into_iter().filter_map(|head| head.payload_ref).collect();
+        let sql = "UPDATE messages SET erased = 1, body = NULL, payload_ref = NULL, route = NULL, fingerprint = NULL
+            WHERE id = ANY($1) AND erased = 0";
+        self.rows(sql, vec![list(ids)]).await?;
+        self.remove_unused_payloads(&references).await
+    }
+}
+
+impl<'a> Changes<'a> {
+    /// A body that is stored by reference must be left out.
+    pub fn add_messages(&mut self, messages: impl IntoIterator<Item = &'a Message>) {
+        self.insert(messages);
+    }
+
+    pub fn count_duplicates(&mut self, message: Id, more: i64) {
+        let params = vec![Value::Int(message.0), Value::Int(more)];
+        self.run("UPDATE messages SET duplicates = duplicates + $2 WHERE id = $1", params);
+    }
+}

@@ -1,0 +1,17 @@
+//! The store's operations: reads on [`Tx`](crate::Tx), writes on [`Changes`](crate::Changes).
+//!
+//! Locks are taken in one order: the catalog, deliveries, groups, then groups' members, each by
+//! key. A row that does not exist yet is not locked: whoever inserts it second is told `Raced`.
+
+pub mod catalog;
+mod claims;
+pub mod cron;
+pub mod dedup;
+mod deliveries;
+mod groups;
+pub mod messages;
+pub mod payloads;
+pub mod rejections;
+mod retention;
+pub mod search;
+pub mod tallies;

@@ -1,0 +1,157 @@
+//! PostgreSQL: any number of nodes on one database.
+
+pub(crate) mod connect;
+mod notices;
+mod session;
+mod tls;
+
+use std::time::Duration;
+
+use connect::Connector;
+use deadpool_postgres::{Hook, HookError, Manager, Pool, Runtime};
+use futures_util::future::BoxFuture;
+use notices::Notices;
+use session::PostgresSession;
+use tokio_postgres::error::SqlState;
+
+use crate::driver::{Access, CleanupLag, Driver, Notice, Session, Value};
+use crate::{Error, Result, SCHEMA, check_format};
+
+/// The advisory lock that writers share and catalog changes take alone: "reknock".
+const CATALOG_LOCK: i64 = 0x72_656b_6e6f_636b;
+
+/// The timeouts free the locks of a frozen node well before it is declared dead. Every statement
+/// is written for an index, and a plan made while a table was empty must not scan it once it is
+/// full. A commit is synced whatever the server's default.
+const SESSION_SETTINGS: &str = "
+    SET search_path = reknock_store;
+    SET idle_in_transaction_session_timeout = '4s';
+    SET lock_timeout = '6s';
+    SET statement_timeout = '20s';
+    SET enable_seqscan = off;
+    SET enable_bitmapscan = off;
+    SET enable_sort = off;
+    SET jit = off;
+    SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';";
+
+pub struct Postgres {
+    batches: Pool,
+    others: Pool,
+    notices: Notices,
+}
+
+impl From<tokio_postgres::Error> for Error {
+    fn from(error: tokio_postgres::Error) -> Error {
+        // The server's detail can quote a row's values, so only its main message is kept.
+        let Some(refusal) = error.as_db_error() else {
+            let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
+            return Error::Unavailable(format!("{error}{}", cause.unwrap_or_default()));
+        };
+        let code = refusal.code();
+        if [SqlState::UNIQUE_VIOLATION, SqlState::T_R_DEADLOCK_DETECTED, SqlState::T_R_SERIALIZATION_FAILURE]
+            .contains(code)
+        {
+            Error::Raced
+        } else if ["21", "22", "23", "54"].contains(&&code.code()[..2]) {
+            Error::Refused(refusal.message().to_owned())
+        } else {
+            Error::Unavailable(refusal.message().to_owned())
+        }
+    }
+}
+
+impl Postgres {
+    pub async fn open(url: &str, readers: usize) -> Result<Postgres> {
+        let (connector, client) = Connector::establish(url).await?;
+        // First, because through a transaction pooler a SET would leak into other clients' sessions.
+        let notices = Notices::start(connector.clone(), &client).await?;
+        prepare(&client).await.map_err(|error| match error {
+            Error::Setup(_) => error,
+            other => Error::Setup(format!("cannot set up the schema reknock_store: {other}")),
+        })?;
+        Ok(Postgres { batches: pool(&connector, 1)?, others: pool(&connector, readers)?, notices })
+    }
+}
+
+fn pool(connector: &Connector, size: usize) -> Result<Pool> {
+    Pool::builder(Manager::new(connector.config.clone(), connector.tls.clone()))
+        .max_size(size)
+        .runtime(Runtime::Tokio1)
+        .create_timeout(Some(connect::CONNECT_TIMEOUT))
+        .wait_timeout(Some(Duration::from_secs(8)))
+        .post_create(Hook::async_fn(|client, _| {
+            Box::pin(async move { client.batch_execute(SESSION_SETTINGS).await.map_err(HookError::Backend) })
+        }))
+        .build()
+        .map_err(|error| Error::Setup(error.to_string()))
+}
+
+/// Creates the tables, once however many nodes start together.
+async fn prepare(client: &tokio_postgres::Client) -> Result<()> {
+    client.batch_execute(&format!("BEGIN; SELECT pg_advisory_xact_lock({CATALOG_LOCK} + 1)")).await?;
+    let found = "SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'reknock_store'),
+        EXISTS (SELECT FROM pg_tables WHERE schemaname = 'reknock_store' AND tablename = 'meta'),
+        current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')";
+    let found = client.query_one(found, &[]).await?;
+    if !found.get::<_, bool>(2) {
+        return Err(Error::Setup("the database's encoding must be UTF8".into()));
+    }
+    // An ordinary role may have been given the schema without the right to create one.
+    if !found.get::<_, bool>(0) {
+        client.batch_execute("CREATE SCHEMA reknock_store").await?;
+    }
+    client.batch_execute("SET LOCAL search_path = reknock_store").await?;
+    if !found.get::<_, bool>(1) {
+        let tables = (SCHEMA.replace(" STRICT, WITHOUT ROWID", "").replace(" STRICT", ""))
+            .replace(" INTEGER", " bigint")
+            .replace(" BLOB", " bytea")
+            .replace(" TEXT", " text COLLATE \"C\"");
+        client.batch_execute(&format!("{tables}{}", include_str!("tuning.sql"))).await?;
+    }
+    check_format(client.query_one("SELECT value FROM meta WHERE name = 'format'", &[]).await?.get(0))?;
+    Ok(client.batch_execute("COMMIT").await?)
+}
+
+impl Driver for Postgres {
+    fn begin(&self, access: Access) -> BoxFuture<'_, Result<Box<dyn Session>>> {
+        Box::pin(async move {
+            let write = |lock| format!("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {lock}({CATALOG_LOCK})");
+            let begin = match access {
+                Access::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".to_owned(),
+                Access::Batch | Access::Write => write("pg_advisory_xact_lock_shared"),
+                Access::Exclusive => write("pg_advisory_xact_lock"),
+            };
+            let pool = if access == Access::Batch { &self.batches } else { &self.others };
+            let client = pool.get().await.map_err(|error| match error {
+                deadpool_postgres::PoolError::Backend(error) => Error::Unavailable(Error::from(error).to_string()),
+                other => Error::Unavailable(other.to_string()),
+            })?;
+            Ok(Box::new(PostgresSession::new(client, begin)) as Box<dyn Session>)
+        })
+    }
+
+    fn is_shared(&self) -> bool {
+        true
+    }
+
+    fn announce(&self, notice: Notice) {
+        self.notices.announce(notice);
+    }
+
+    fn next_notice(&self) -> BoxFuture<'_, Notice> {
+        Box::pin(self.notices.next())
+    }
+
+    fn cleanup_lag(&self) -> BoxFuture<'_, Result<CleanupLag>> {
+        Box::pin(async move {
+            // Unlike a transaction's start time, its horizon is visible to every role.
+            let sql = "SELECT max(greatest(age(backend_xmin), age(backend_xid)))::bigint FROM pg_stat_activity
+                WHERE datname = current_database() OR backend_xid IS NOT NULL";
+            let rows = self.begin(Access::Read).await?.query(sql, &[Vec::new()]).await?;
+            let amount = if let Some([Value::Int(age)]) = rows.first().map(Vec::as_slice) { *age } else { 0 };
+            let warning = "a long transaction in PostgreSQL keeps vacuum from removing finished deliveries, \
+                which slows claims; find it in pg_stat_activity and end it";
+            Ok(CleanupLag { amount, warning: (amount > 10_000).then_some(warning) })
+        })
+    }
+}

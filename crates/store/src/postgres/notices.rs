@@ -1,0 +1,131 @@
+//! Wake-ups between nodes, over LISTEN and NOTIFY on a connection of their own.
+//!
+//! They are sent after the commit, because a NOTIFY inside a transaction takes a lock on the
+//! whole cluster. A poll stands behind them, so a lost one costs only time.
+
+use std::collections::BTreeSet;
+use std::future::poll_fn;
+use std::time::Duration;
+
+use reknock_core::LaneId;
+use tokio::sync::{Mutex, mpsc};
+use tokio::time::timeout;
+use tokio_postgres::{AsyncMessage, Client};
+
+use super::connect::{CONNECT_TIMEOUT, Connector};
+use crate::{Error, Notice, Result};
+
+const BUFFERED: usize = 1024;
+/// A payload may have 8000 bytes, and a lane takes at most 20.
+const LANES_PER_NOTIFY: usize = 380;
+const RECONNECT_EVERY: Duration = Duration::from_millis(250);
+/// An idle link is tested this often, since a connection can die without a word.
+const PING_EVERY: Duration = Duration::from_secs(10);
+
+pub struct Notices {
+    outgoing: mpsc::Sender<Notice>,
+    incoming: Mutex<mpsc::Receiver<Notice>>,
+}
+
+impl Notices {
+    /// Starts listening, and proves with `other` that notifications arrive.
+    pub async fn start(connector: Connector, other: &Client) -> Result<Notices> {
+        let (heard, mut incoming) = mpsc::channel(BUFFERED);
+        let (outgoing, to_send) = mpsc::channel(BUFFERED);
+        let link = listen(&connector, heard.clone()).await;
+        let link = link.map_err(|error| Error::Setup(format!("cannot LISTEN on PostgreSQL: {error}")))?;
+        other.batch_execute("NOTIFY reknock, ''").await?;
+        if timeout(Duration::from_secs(3), incoming.recv()).await.is_err() {
+            return Err(Error::Setup(
+                "notifications do not arrive through this connection, as behind PgBouncer in transaction mode; \
+                 connect to PostgreSQL directly, or through a pool in session mode (pool_mode = session)"
+                    .into(),
+            ));
+        }
+        tokio::spawn(relay(connector, link, to_send, heard));
+        Ok(Notices { outgoing, incoming: Mutex::new(incoming) })
+    }
+
+    pub fn announce(&self, notice: Notice) {
+        self.outgoing.try_send(notice).ok();
+    }
+
+    pub async fn next(&self) -> Notice {
+        match self.incoming.lock().await.recv().await {
+            Some(notice) => notice,
+            None => std::future::pending().await,
+        }
+    }
+}
+
+struct Link {
+    client: Client,
+    /// Ends when the connection does.
+    reader: tokio::task::JoinHandle<()>,
+}
+
+async fn listen(connector: &Connector, heard: mpsc::Sender<Notice>) -> Result<Link> {
+    let connecting = async {
+        let (client, mut connection) = connector.config.connect(connector.tls.clone()).await?;
+        let reader = tokio::spawn(async move {
+            while let Some(Ok(message)) = poll_fn(|context| connection.poll_message(context)).await {
+                if let AsyncMessage::Notification(notification) = message {
+                    heard.try_send(decode(notification.payload())).ok();
+                }
+            }
+        });
+        client.batch_execute("LISTEN reknock").await?;
+        Ok(Link { client, reader })
+    };
+    timeout(CONNECT_TIMEOUT, connecting).await.map_err(|_| Error::Unavailable("no answer in time".into()))?
+}
+
+fn decode(payload: &str) -> Notice {
+    match payload {
+        "catalog" => Notice::CatalogChanged,
+        lanes => Notice::Ready(lanes.split(' ').filter_map(|lane| lane.parse().ok().map(LaneId)).collect()),
+    }
+}
+
+/// Everything that gathered during the last round trip, as one statement.
+fn encode(notices: Vec<Notice>) -> String {
+    let mut sql = "SET LOCAL synchronous_commit = off;".to_owned();
+    let mut lanes = BTreeSet::new();
+    for notice in notices {
+        match notice {
+            Notice::Ready(ready) => lanes.extend(ready),
+            Notice::CatalogChanged | Notice::Missed => sql += "NOTIFY reknock, 'catalog';",
+        }
+    }
+    let lanes: Vec<String> = lanes.iter().map(|lane| lane.0.to_string()).collect();
+    lanes.chunks(LANES_PER_NOTIFY).fold(sql, |sql, chunk| format!("{sql}NOTIFY reknock, '{}';", chunk.join(" ")))
+}
+
+/// Sends announcements and keeps the link up, until the store is dropped.
+async fn relay(connector: Connector, mut link: Link, mut to_send: mpsc::Receiver<Notice>, heard: mpsc::Sender<Notice>) {
+    loop {
+        let mut notices = Vec::new();
+        let alive = tokio::select! {
+            _ = &mut link.reader => false,
+            received = timeout(PING_EVERY, to_send.recv_many(&mut notices, BUFFERED)) => {
+                if received == Ok(0) {
+                    return;
+                }
+                matches!(timeout(PING_EVERY, link.client.batch_execute(&encode(notices))).await, Ok(Ok(())))
+            }
+        };
+        if alive {
+            continue;
+        }
+        link.reader.abort();
+        link = loop {
+            tokio::time::sleep(RECONNECT_EVERY).await;
+            match listen(&connector, heard.clone()).await {
+                Ok(link) => break link,
+                Err(_) if heard.is_closed() => return,
+                Err(_) => {}
+            }
+        };
+        heard.try_send(Notice::Missed).ok();
+    }
+}

@@ -1,0 +1,139 @@
+//! Rust values as columns, and structs as rows.
+
+use bytes::Bytes;
+use reknock_core::attempt::{Category, Outcome};
+use reknock_core::delivery::{Marks, Overrides, Phase, Reason};
+use reknock_core::health::Health;
+use reknock_core::tally::Tally;
+use reknock_core::{Digest, Id, LaneId, NodeId, Time, Word};
+
+use crate::driver::{Kind, Row, Table, Value};
+use crate::{CatalogKind, Error, Result};
+
+pub trait Field: Sized {
+    const KIND: Kind;
+    fn value(&self) -> Value<'_>;
+    fn read(value: Value<'static>) -> Option<Self>;
+}
+
+pub trait Record: Sized {
+    const TABLE: &'static Table;
+    /// The column names, for a `SELECT`.
+    const COLUMNS: &'static str;
+    fn write<'a>(&'a self, values: &mut Vec<Value<'a>>);
+    fn read(row: Row) -> Result<Self>;
+}
+
+pub fn take<T: Field>(row: &mut impl Iterator<Item = Value<'static>>) -> Result<T> {
+    row.next()
+        .and_then(T::read)
+        .ok_or_else(|| Error::Refused(format!("a stored value is not a {}", std::any::type_name::<T>())))
+}
+
+pub fn list<T: Field>(items: &[T]) -> Value<'_> {
+    Value::List(items.iter().map(Field::value).collect())
+}
+
+pub fn text(text: &str) -> Value<'_> {
+    Value::Text(text.into())
+}
+
+pub fn count(count: usize) -> Value<'static> {
+    Value::Int(count as i64)
+}
+
+/// Maps a struct's fields to the columns of the same names.
+macro_rules! record {
+    ($type:ident in $table:literal by $key:literal {
+        $first:ident: $first_type:ty $(, $fixed:ident: $fixed_type:ty)*;
+        $($mutable:ident: $mutable_type:ty),*
+    }) => {
+        impl $crate::record::Record for $type {
+            const TABLE: &'static $crate::driver::Table = &$crate::driver::Table {
+                name: $table,
+                key: $key,
+                columns: &[
+                    (stringify!($first), <$first_type as $crate::record::Field>::KIND),
+                    $((stringify!($fixed), <$fixed_type as $crate::record::Field>::KIND),)*
+                    $((stringify!($mutable), <$mutable_type as $crate::record::Field>::KIND),)*
+                ],
+                first_mutable: [stringify!($first) $(, stringify!($fixed))*].len(),
+            };
+            const COLUMNS: &'static str =
+                concat!(stringify!($first) $(, ", ", stringify!($fixed))* $(, ", ", stringify!($mutable))*);
+
+            fn write<'a>(&'a self, values: &mut Vec<$crate::driver::Value<'a>>) {
+                use $crate::record::Field;
+                values.extend([self.$first.value() $(, self.$fixed.value())* $(, self.$mutable.value())*]);
+            }
+
+            fn read(row: $crate::driver::Row) -> $crate::Result<Self> {
+                let row = &mut row.into_iter();
+                Ok($type {
+                    $first: $crate::record::take(row)?,
+                    $($fixed: $crate::record::take(row)?,)*
+                    $($mutable: $crate::record::take(row)?,)*
+                })
+            }
+        }
+    };
+}
+pub(crate) use record;
+
+macro_rules! fields {
+    ($kind:ident, $($type:ty),+ => |$this:ident| $write:expr, |$stored:ident| $read:expr) => {$(
+        impl Field for $type {
+            const KIND: Kind = Kind::$kind;
+
+            fn value(&self) -> Value<'_> {
+                let $this = self;
+                Value::$kind($write)
+            }
+
+            fn read(value: Value<'static>) -> Option<Self> {
+                let Value::$kind($stored) = value else { return None };
+                $read
+            }
+        }
+    )+};
+}
+
+fields!(Int, i64 => |this| *this, |stored| Some(stored));
+fields!(Int, u16, u32 => |this| i64::from(*this), |stored| stored.try_into().ok());
+fields!(Int, u64 => |this| this.cast_signed(), |stored| stored.try_into().ok());
+fields!(Int, bool => |this| i64::from(*this), |stored| Some(stored != 0));
+fields!(Int, Id, LaneId, NodeId, Time => |this| this.0, |stored| Some(Self(stored)));
+fields!(Int, Phase, Reason, Outcome, Category, CatalogKind => |this| this.code(), |stored| Self::from_code(stored));
+fields!(Int, Marks
+    => |this| i64::from(this.erased)
+        | i64::from(this.report) << 1
+        | i64::from(this.fresh_connection) << 2
+        | i64::from(this.operator_only) << 3,
+    |stored| Some(Marks {
+        erased: stored & 1 != 0,
+        report: stored & 2 != 0,
+        fresh_connection: stored & 4 != 0,
+        operator_only: stored & 8 != 0,
+    }));
+fields!(Text, String => |this| this.as_str().into(), |stored| Some(stored.into_owned()));
+fields!(Text, Box<Overrides>, Health, Tally, Vec<String>
+    => |this| json(this).into(), |stored| serde_json::from_str(&stored).ok());
+fields!(Blob, Vec<u8> => |this| this[..].into(), |stored| Some(stored.into_owned()));
+fields!(Blob, Bytes => |this| this[..].into(), |stored| Some(stored.into_owned().into()));
+fields!(Blob, Digest => |this| this.0[..].into(), |stored| Some(Digest(stored[..].try_into().ok()?)));
+
+pub fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("stored types have only JSON-compatible parts")
+}
+
+impl<T: Field> Field for Option<T> {
+    const KIND: Kind = T::KIND;
+
+    fn value(&self) -> Value<'_> {
+        self.as_ref().map_or(Value::Null, T::value)
+    }
+
+    fn read(value: Value<'static>) -> Option<Self> {
+        if value == Value::Null { Some(None) } else { T::read(value).map(Some) }
+    }
+}

@@ -1,0 +1,141 @@
+//! SQLite: one file, one server, one writer.
+
+mod backup;
+mod session;
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+pub use backup::backup;
+use futures_util::future::BoxFuture;
+use rusqlite::{Connection, ErrorCode, OptionalExtension};
+use session::{Link, Pool};
+
+use crate::driver::{Access, CleanupLag, Driver, Notice, Session, Value};
+use crate::{Error, Result, SCHEMA, check_format};
+
+/// Marks the file as ours: "RKNK".
+const APPLICATION_ID: i64 = 0x524b_4e4b;
+/// Pages in the write-ahead log before it is copied into the database.
+const CHECKPOINT_PAGES: i64 = 4000;
+
+pub struct Sqlite {
+    writer: Arc<Pool>,
+    readers: Arc<Pool>,
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Error {
+        match error.sqlite_error_code() {
+            None | Some(ErrorCode::ConstraintViolation | ErrorCode::TooBig | ErrorCode::TypeMismatch | ErrorCode::Unknown) => {
+                Error::Refused(error.to_string())
+            }
+            Some(_) => Error::Unavailable(error.to_string()),
+        }
+    }
+}
+
+/// Takes the lock file beside a database, or returns `None` if another process holds it.
+pub(crate) fn try_lock(database: &Path, suffix: &str) -> std::io::Result<Option<File>> {
+    let mut path = database.canonicalize()?.into_os_string();
+    path.push(suffix);
+    let file = File::create(PathBuf::from(path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
+/// Makes an empty file that only its owner can read: a database holds secrets and payloads.
+fn create_private(path: &Path) -> std::io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path)
+}
+
+fn connect(path: &Path, cache_kib: i64) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(5))?;
+    connection.set_prepared_statement_cache_capacity(128);
+    connection.pragma_update(None, "cache_size", -cache_kib)?;
+    rusqlite::vtab::array::load_module(&connection)?;
+    Ok(connection)
+}
+
+impl Sqlite {
+    pub fn open(path: &Path, readers: usize) -> Result<Sqlite> {
+        let failed = |error: &dyn std::fmt::Display| Error::Setup(format!("cannot open {}: {error}", path.display()));
+        if !path.exists() {
+            create_private(path).map_err(|error| failed(&error))?;
+        }
+        let lock = try_lock(path, ".lock").map_err(|error| failed(&error))?.ok_or_else(|| {
+            failed(&"it is locked by another reknock server; stop that one, or use PostgreSQL for several nodes")
+        })?;
+        let writer = connect(path, 16 * 1024).map_err(|error| failed(&error))?;
+        prepare(&writer).map_err(|error| failed(&error))?;
+        let lock = Arc::new(lock);
+        let pool = |size, idle| Arc::new(Pool::new(path.to_owned(), size, Mutex::new(idle), lock.clone()));
+        Ok(Sqlite { writer: pool(1, vec![Link::new(writer)]), readers: pool(readers, Vec::new()) })
+    }
+}
+
+fn prepare(connection: &Connection) -> Result<()> {
+    let has_tables = connection.query_row("SELECT 1 FROM sqlite_schema", [], |_| Ok(())).optional()?.is_some();
+    if has_tables {
+        if connection.query_row("PRAGMA application_id", [], |row| row.get::<_, i64>(0))? != APPLICATION_ID {
+            return Err(Error::Setup("it is some other program's database".into()));
+        }
+        check_format(connection.query_row("PRAGMA user_version", [], |row| row.get(0))?)?;
+    }
+    // FULL is what makes a commit in WAL mode outlive a power cut.
+    connection.execute_batch(&format!(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;
+         PRAGMA wal_autocheckpoint = {CHECKPOINT_PAGES}; PRAGMA journal_size_limit = 67108864;"
+    ))?;
+    if !has_tables {
+        connection.execute_batch(&format!(
+            "BEGIN; {SCHEMA} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {}; COMMIT;",
+            crate::FORMAT
+        ))?;
+    }
+    Ok(())
+}
+
+impl Driver for Sqlite {
+    fn begin(&self, access: Access) -> BoxFuture<'_, Result<Box<dyn Session>>> {
+        Box::pin(async move {
+            let session = match access {
+                Access::Read => self.readers.session("BEGIN").await?,
+                _ => self.writer.session("BEGIN IMMEDIATE").await?,
+            };
+            Ok(Box::new(session) as Box<dyn Session>)
+        })
+    }
+
+    fn is_shared(&self) -> bool {
+        false
+    }
+
+    fn announce(&self, _: Notice) {}
+
+    fn next_notice(&self) -> BoxFuture<'_, Notice> {
+        Box::pin(std::future::pending())
+    }
+
+    fn cleanup_lag(&self) -> BoxFuture<'_, Result<CleanupLag>> {
+        Box::pin(async move {
+            let mut session = self.readers.session("SELECT 1").await?;
+            let rows = session.query("PRAGMA wal_checkpoint(NOOP)", &[Vec::new()]).await?;
+            let amount = match rows.first().map(Vec::as_slice) {
+                Some([_, Value::Int(logged), Value::Int(copied)]) => logged - copied,
+                _ => 0,
+            };
+            let warning = "a long read of the SQLite file keeps its write-ahead log from being reused; end that read";
+            Ok(CleanupLag { amount, warning: (amount > 10 * CHECKPOINT_PAGES).then_some(warning) })
+        })
+    }
+}

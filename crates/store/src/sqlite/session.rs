@@ -1,0 +1,168 @@
+//! Connections and the transactions that borrow them.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use futures_util::future::BoxFuture;
+use rusqlite::types::ValueRef;
+use rusqlite::{CachedStatement, Connection};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::task::block_in_place;
+
+use crate::driver::{Row, Session, Value, Write};
+use crate::{Error, Result};
+
+pub struct Pool {
+    path: PathBuf,
+    places: Arc<Semaphore>,
+    idle: Mutex<Vec<Link>>,
+    /// Keeps a second server out until the last connection has closed.
+    _lock: Arc<File>,
+}
+
+pub struct Link {
+    connection: Connection,
+    translations: HashMap<String, String>,
+    inserts: HashMap<(&'static str, bool), String>,
+}
+
+pub struct SqliteSession {
+    link: Option<Link>,
+    pool: Arc<Pool>,
+    _place: OwnedSemaphorePermit,
+}
+
+impl Pool {
+    pub fn new(path: PathBuf, size: usize, idle: Mutex<Vec<Link>>, lock: Arc<File>) -> Pool {
+        Pool { path, places: Arc::new(Semaphore::new(size)), idle, _lock: lock }
+    }
+
+    pub async fn session(self: &Arc<Self>, begin: &str) -> Result<SqliteSession> {
+        let place = self.places.clone().acquire_owned().await.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let link = match idle {
+            Some(link) => link,
+            None => Link::new(super::connect(&self.path, 2 * 1024)?),
+        };
+        let mut session = SqliteSession { link: Some(link), pool: self.clone(), _place: place };
+        // A rollback that failed, on a full disk say, is tried again here.
+        session.link().roll_back();
+        block_in_place(|| session.link().query(begin, &[Vec::new()]))?;
+        Ok(session)
+    }
+}
+
+fn translate(sql: &str) -> String {
+    let unlocked = sql.replace(" FOR UPDATE", "").replace(" FOR SHARE", "").replace(" SKIP LOCKED", "");
+    unlocked.replace("= ANY(", "IN rarray(").replace('$', "?")
+}
+
+fn borrowed<'a>(value: &'a Value<'_>) -> ValueRef<'a> {
+    match value {
+        Value::Null | Value::List(_) => ValueRef::Null,
+        Value::Int(number) => ValueRef::Integer(*number),
+        Value::Text(text) => ValueRef::Text(text.as_bytes()),
+        Value::Blob(bytes) => ValueRef::Blob(bytes),
+    }
+}
+
+fn bind(statement: &mut CachedStatement<'_>, params: &[Value<'_>]) -> rusqlite::Result<()> {
+    params.iter().zip(1usize..).try_for_each(|(value, index)| match value {
+        Value::List(items) => {
+            let owned = items.iter().map(|item| match item {
+                Value::Int(number) => rusqlite::types::Value::Integer(*number),
+                Value::Text(text) => rusqlite::types::Value::Text(text.to_string()),
+                Value::Blob(bytes) => rusqlite::types::Value::Blob(bytes.to_vec()),
+                Value::Null | Value::List(_) => rusqlite::types::Value::Null,
+            });
+            statement.raw_bind_parameter(index, Rc::new(owned.collect::<Vec<_>>()))
+        }
+        _ => statement.raw_bind_parameter(index, borrowed(value)),
+    })
+}
+
+impl Link {
+    pub fn new(connection: Connection) -> Link {
+        Link { connection, translations: HashMap::new(), inserts: HashMap::new() }
+    }
+
+    fn roll_back(&self) {
+        if !self.connection.is_autocommit()
+            && let Err(error) = self.connection.execute_batch("ROLLBACK")
+        {
+            tracing::warn!(%error, "rollback failed");
+        }
+    }
+
+    fn query(&mut self, sql: &str, each: &[Vec<Value<'_>>]) -> Result<Vec<Row>> {
+        if !self.translations.contains_key(sql) {
+            self.translations.insert(sql.to_owned(), translate(sql));
+        }
+        let mut statement = self.connection.prepare_cached(&self.translations[sql])?;
+        let columns = statement.column_count();
+        let mut found = Vec::new();
+        for params in each {
+            bind(&mut statement, params)?;
+            let mut rows = statement.raw_query();
+            while let Some(row) = rows.next()? {
+                let read = |index| match row.get_ref_unwrap(index) {
+                    ValueRef::Null | ValueRef::Real(_) => Value::Null,
+                    ValueRef::Integer(number) => Value::Int(number),
+                    ValueRef::Text(text) => Value::Text(String::from_utf8_lossy(text).into_owned().into()),
+                    ValueRef::Blob(bytes) => Value::Blob(bytes.to_vec().into()),
+                };
+                found.push((0..columns).map(read).collect());
+            }
+        }
+        Ok(found)
+    }
+
+    fn write(&mut self, write: &Write<'_>) -> Result<()> {
+        match write {
+            Write::Statement { sql, params } => self.query(sql, std::slice::from_ref(params)).map(drop),
+            Write::Rows { table, overwrite, values } => {
+                let sql = self.inserts.entry((table.name, *overwrite)).or_insert_with(|| {
+                    table.insert_sql(&format!("VALUES ({})", vec!["?"; table.columns.len()].join(", ")), *overwrite)
+                });
+                let mut statement = self.connection.prepare_cached(sql)?;
+                for row in values.chunks(table.columns.len()) {
+                    bind(&mut statement, row)?;
+                    statement.raw_execute()?;
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+impl SqliteSession {
+    fn link(&mut self) -> &mut Link {
+        self.link.as_mut().expect("the link leaves only when the session is dropped")
+    }
+}
+
+impl Session for SqliteSession {
+    fn query<'a>(&'a mut self, sql: &'a str, each: &'a [Vec<Value<'a>>]) -> BoxFuture<'a, Result<Vec<Row>>> {
+        Box::pin(async move { block_in_place(|| self.link().query(sql, each)) })
+    }
+
+    fn write<'a>(&'a mut self, writes: &'a [Write<'a>], commit: bool) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            block_in_place(|| {
+                let link = self.link();
+                writes.iter().try_for_each(|write| link.write(write))?;
+                if commit { link.query("COMMIT", &[Vec::new()]).map(drop) } else { Ok(()) }
+            })
+        })
+    }
+}
+
+impl Drop for SqliteSession {
+    fn drop(&mut self) {
+        self.link().roll_back();
+        self.pool.idle.lock().unwrap_or_else(PoisonError::into_inner).extend(self.link.take());
+    }
+}
