@@ -70,7 +70,8 @@ fn has_own_identity(operation: &str, body: &RawBody) -> bool {
         version: Option<i64>,
     }
     operation == EventPublish::ID
-        && serde_json::from_slice::<Identity>(&body.bytes).is_ok_and(|event| event.subject.is_some() && event.version.is_some())
+        && serde_json::from_slice::<Identity>(&body.bytes)
+            .is_ok_and(|event| event.subject.is_some() && event.version.is_some())
 }
 
 impl Client {
@@ -86,7 +87,11 @@ impl Client {
         Client { retry_budget, ..self }
     }
 
-    pub(crate) async fn call<O: Operation>(&self, id: Option<&str>, request: &O::Request) -> Result<O::Reply, Error>
+    pub(crate) async fn call<O: Operation>(
+        &self,
+        id: Option<&str>,
+        request: &O::Request,
+    ) -> Result<O::Reply, Error>
     where
         O::Request: Serialize,
         O::Reply: DeserializeOwned,
@@ -104,7 +109,13 @@ impl Client {
 
     /// Calls any operation by its id, with a body for a POST, and returns the whole reply.
     #[doc(hidden)]
-    pub async fn send(&self, operation: &str, id: Option<&str>, query: &str, body: Option<&RawBody>) -> Result<RawBody, Error> {
+    pub async fn send(
+        &self,
+        operation: &str,
+        id: Option<&str>,
+        query: &str,
+        body: Option<&RawBody>,
+    ) -> Result<RawBody, Error> {
         let mut url = format!("{}{}", self.url, path_of(operation));
         if let Some(id) = id {
             url += &format!("/{}", utf8_percent_encode(id, NON_ALPHANUMERIC));
@@ -117,7 +128,9 @@ impl Client {
         loop {
             let mut request = match body {
                 None => self.http.get(&url),
-                Some(body) => self.http.post(&url).header(CONTENT_TYPE, &body.content_type).body(body.bytes.clone()),
+                Some(body) => {
+                    self.http.post(&url).header(CONTENT_TYPE, &body.content_type).body(body.bytes.clone())
+                }
             };
             if let Some(key) = &idempotency_key {
                 request = request.header("idempotency-key", key);
@@ -129,8 +142,11 @@ impl Client {
                 Ok(reply) => return Ok(reply),
                 Err(failure) => failure,
             };
-            let wait = retry_after.map(|least| least.max(delay.mul_f64(1.0 + (random() % 50) as f64 / 100.0)));
-            let Some(wait) = wait.filter(|wait| started.elapsed() + *wait < self.retry_budget) else { return Err(error) };
+            let wait =
+                retry_after.map(|least| least.max(delay.mul_f64(1.0 + (random() % 50) as f64 / 100.0)));
+            let Some(wait) = wait.filter(|wait| started.elapsed() + *wait < self.retry_budget) else {
+                return Err(error);
+            };
             tokio::time::sleep(wait).await;
             delay = (delay * 2).min(LAST_RETRY_DELAY);
         }
@@ -160,7 +176,9 @@ async fn exchange(request: reqwest::RequestBuilder) -> Result<RawBody, (Error, O
 
 fn parse_data<T: DeserializeOwned>(reply: &[u8]) -> Result<T, Error> {
     let envelope = serde_json::from_slice::<Envelope>(reply);
-    envelope.and_then(|envelope| envelope.data.unwrap_or_default().parse()).map_err(|error| Error::Unexpected(error.to_string()))
+    envelope
+        .and_then(|envelope| envelope.data.unwrap_or_default().parse())
+        .map_err(|error| Error::Unexpected(error.to_string()))
 }
 
 impl PayloadApi<'_> {

@@ -45,7 +45,11 @@ impl Answer {
     pub fn judge(self, retry: &RetryPolicy, on_unknown: OnUnknown, now: Time) -> (Verdict, Option<Signal>) {
         let retry_in = |least| Next::Retry { wait: Wait::AtLeast(least), spend: true };
         let unknown = |category, next| {
-            Verdict::new(Outcome::Unknown, category, if on_unknown == OnUnknown::Hold { Next::Hold } else { next })
+            Verdict::new(
+                Outcome::Unknown,
+                category,
+                if on_unknown == OnUnknown::Hold { Next::Hold } else { next },
+            )
         };
         match self {
             Answer::Status { status, retry_after, body } => {
@@ -70,7 +74,10 @@ impl Answer {
             }
             Answer::Unreached { category: Category::Blocked, error } => {
                 let next = Next::Die(Reason::BlockedDestination);
-                (Verdict::new(Outcome::Failed, Category::Blocked, next).because(error), Some(Signal::Rejected))
+                (
+                    Verdict::new(Outcome::Failed, Category::Blocked, next).because(error),
+                    Some(Signal::Rejected),
+                )
             }
             Answer::Unreached { category, error } => (
                 Verdict::new(Outcome::Failed, category, retry_in(Span::ZERO)).because(error),
@@ -79,9 +86,10 @@ impl Answer {
             Answer::Unanswered { category, error, stale_connection: true } => {
                 (unknown(category, Next::AGAIN_FOR_FREE).because(error), None)
             }
-            Answer::Unanswered { category, error, stale_connection: false } => {
-                (unknown(category, retry_in(Span::ZERO)).because(error), Some(Signal::Transient { hold: None }))
-            }
+            Answer::Unanswered { category, error, stale_connection: false } => (
+                unknown(category, retry_in(Span::ZERO)).because(error),
+                Some(Signal::Transient { hold: None }),
+            ),
             Answer::Abandoned => {
                 let verdict = unknown(Category::ConnectionLost, Next::AGAIN_FOR_FREE);
                 (verdict.because("the server stopped while the request was out"), None)
@@ -154,7 +162,8 @@ mod tests {
         let error = String::new;
         assert_eq!(judge(Answer::Abandoned), Next::Hold);
         for stale_connection in [true, false] {
-            let answer = Answer::Unanswered { category: Category::ConnectionLost, error: error(), stale_connection };
+            let answer =
+                Answer::Unanswered { category: Category::ConnectionLost, error: error(), stale_connection };
             assert_eq!(judge(answer), Next::Hold);
         }
         assert_eq!(judge(Answer::Unreached { category: Category::Timeout, error: error() }), retry_in(0));

@@ -84,5 +84,7 @@ pub fn pointer(field: &str, value: &str) -> Result<(), Invalid> {
     if (value.is_empty() || value.starts_with('/')) && escapes_are_whole && value.len() <= 512 {
         return Ok(());
     }
-    Err(invalid!("`{field}` must be a JSON Pointer of at most 512 bytes, such as /data/region, not {value:?}"))
+    Err(invalid!(
+        "`{field}` must be a JSON Pointer of at most 512 bytes, such as /data/region, not {value:?}"
+    ))
 }

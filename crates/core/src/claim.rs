@@ -41,10 +41,21 @@ pub struct Claim {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Request {
     /// `token` is new, unless the caller repeats a call whose reply it lost.
-    Acquire { token: String, lease: Span },
-    Complete { token: String, result: Option<String> },
-    Release { token: String },
-    Extend { token: String, lease: Span },
+    Acquire {
+        token: String,
+        lease: Span,
+    },
+    Complete {
+        token: String,
+        result: Option<String>,
+    },
+    Release {
+        token: String,
+    },
+    Extend {
+        token: String,
+        lease: Span,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -70,7 +81,9 @@ impl Claim {
         let status = self.status(now);
         let held = matches!(status, ClaimStatus::Busy | ClaimStatus::Lapsed);
         let state = match request {
-            Request::Acquire { token, lease } if !(held && *token == self.token) => self.acquire(token, *lease, now),
+            Request::Acquire { token, lease } if !(held && *token == self.token) => {
+                self.acquire(token, *lease, now)
+            }
             Request::Complete { token, .. } | Request::Release { token } | Request::Extend { token, .. }
                 if *token != self.token =>
             {

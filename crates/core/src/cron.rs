@@ -14,21 +14,27 @@ pub struct Schedule {
 
 pub fn time_zone(name: &str) -> Result<TimeZone, Invalid> {
     check::key("timezone", name)?;
-    TimeZone::get(name.trim()).map_err(|_| invalid!("`timezone` must be an IANA name such as Europe/Berlin, not {name:?}"))
+    TimeZone::get(name.trim())
+        .map_err(|_| invalid!("`timezone` must be an IANA name such as Europe/Berlin, not {name:?}"))
 }
 
 impl Schedule {
     /// Reads five fields, or six with seconds first. Refuses one that never fires after `now`.
     pub fn parse(text: &str, zone: &str, now: Time) -> Result<Schedule, Invalid> {
         check::length("schedule", text, 256)?;
+        // In crontab, either day field matches, unless one of them starts with a star, as `*/2` does.
+        let mut day_fields = text.split_whitespace().rev().take(3).step_by(2);
         let pattern = CronParser::builder()
+            .dom_and_dow(day_fields.any(|field| field.starts_with('*')))
             .seconds(Seconds::Optional)
             .year(Year::Disallowed)
             .sloppy_ranges(true)
             .fixed_time_rule(FixedTimeRule::NoWildcard)
             .build()
             .parse(text)
-            .map_err(|error| invalid!("`schedule` must be 5 cron fields, or 6 with seconds first: {error}"))?;
+            .map_err(|error| {
+                invalid!("`schedule` must be 5 cron fields, or 6 with seconds first: {error}")
+            })?;
         let schedule = Schedule { pattern, zone: time_zone(zone)? };
         match schedule.next_after(now) {
             Some(_) => Ok(schedule),
@@ -104,7 +110,9 @@ mod tests {
 
     #[test]
     fn impossible_schedules_are_refused() {
-        for text in ["0 0 30 2 *", "0 0 31 4,6 *", "", "* * * *", "61 * * * *", "*/0 * * * *", "0 0 0 1 1 * 2030"] {
+        for text in
+            ["0 0 30 2 *", "0 0 31 4,6 *", "", "* * * *", "61 * * * *", "*/0 * * * *", "0 0 0 1 1 * 2030"]
+        {
             assert!(Schedule::parse(text, "UTC", Time(1_900_000_000_000)).is_err(), "{text}");
         }
     }
@@ -112,7 +120,9 @@ mod tests {
     #[test]
     fn after_downtime_the_latest_tick_is_found() {
         let due = "2027-01-01T00:00:00Z".parse().unwrap();
-        for (text, expected) in [("* * * * * *", "2028-06-01T10:20:30Z"), ("0 9 * * *", "2028-06-01T09:00:00Z")] {
+        for (text, expected) in
+            [("* * * * * *", "2028-06-01T10:20:30Z"), ("0 9 * * *", "2028-06-01T09:00:00Z")]
+        {
             let schedule = Schedule::parse(text, "UTC", due).unwrap();
             assert_eq!(Ok(schedule.latest(due, "2028-06-01T10:20:30.5Z".parse().unwrap())), expected.parse());
         }

@@ -202,6 +202,11 @@ impl Delivery {
         }
     }
 
+    /// Has the timers decide at once what becomes of a pending delivery.
+    pub fn look_again(&mut self, now: Time) {
+        (self.phase, self.wake_at) = (Phase::Delayed, Some(now));
+    }
+
     /// Parks a pending delivery behind the head of its group.
     pub fn block(&mut self) {
         (self.phase, self.wake_at) = (Phase::Blocked, Some(self.expires_at));

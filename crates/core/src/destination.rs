@@ -35,14 +35,17 @@ const NOT_PUBLIC_V4: [Ipv4Net; 14] = [
 ];
 const GLOBAL_UNICAST: Ipv6Net = v6(0x2000, 0, 3);
 /// Inside global unicast: protocol assignments (Teredo among them), documentation and 6to4.
-const NOT_PUBLIC_V6: [Ipv6Net; 4] = [v6(0x2001, 0, 23), v6(0x2001, 0xdb8, 32), v6(0x2002, 0, 16), v6(0x3fff, 0, 20)];
+const NOT_PUBLIC_V6: [Ipv6Net; 4] =
+    [v6(0x2001, 0, 23), v6(0x2001, 0xdb8, 32), v6(0x2002, 0, 16), v6(0x3fff, 0, 20)];
 /// An IPv6-only host reaches IPv4 through these, so the address inside decides.
 const NAT64: Ipv6Net = v6(0x64, 0xff9b, 96);
 
 fn is_public(address: IpAddr) -> bool {
     match address {
         IpAddr::V4(address) => !NOT_PUBLIC_V4.iter().any(|range| range.contains(&address)),
-        IpAddr::V6(address) if NAT64.contains(&address) => is_public(Ipv4Addr::from(address.to_bits() as u32).into()),
+        IpAddr::V6(address) if NAT64.contains(&address) => {
+            is_public(Ipv4Addr::from(address.to_bits() as u32).into())
+        }
         IpAddr::V6(address) => {
             GLOBAL_UNICAST.contains(&address) && !NOT_PUBLIC_V6.iter().any(|range| range.contains(&address))
         }
@@ -64,9 +67,10 @@ impl FromStr for Allowance {
             None => (text.trim(), None),
         };
         check::optional(check::key, "tenant", &tenant)?;
-        let range = (range.parse().ok())
-            .or_else(|| range.parse::<IpAddr>().ok().map(IpNet::from))
-            .ok_or_else(|| invalid!("expected a range such as 10.0.0.0/8, 127.0.0.1/32 or 10.1.0.0/16@tenant"))?;
+        let range =
+            (range.parse().ok()).or_else(|| range.parse::<IpAddr>().ok().map(IpNet::from)).ok_or_else(
+                || invalid!("expected a range such as 10.0.0.0/8, 127.0.0.1/32 or 10.1.0.0/16@tenant"),
+            )?;
         Ok(Allowance { range, tenant })
     }
 }
@@ -78,7 +82,8 @@ pub struct Guard {
 
 impl Guard {
     fn ranges<'a>(&'a self, tenant: &'a str) -> impl Iterator<Item = &'a IpNet> {
-        let applies = move |allowance: &&Allowance| allowance.tenant.as_deref().is_none_or(|only| only == tenant);
+        let applies =
+            move |allowance: &&Allowance| allowance.tenant.as_deref().is_none_or(|only| only == tenant);
         self.allowances.iter().filter(applies).map(|allowance| &allowance.range)
     }
 
@@ -89,7 +94,9 @@ impl Guard {
             Ok(())
         } else if !is_public(address) {
             let range = IpNet::from(address);
-            Err(invalid!("{address} is not a public address; the server permits it with --allow-destination {range}"))
+            Err(invalid!(
+                "{address} is not a public address; the server permits it with --allow-destination {range}"
+            ))
         } else if !https {
             Err(invalid!("plain http goes only to ranges given to --allow-destination; use https"))
         } else {
@@ -100,15 +107,18 @@ impl Guard {
     /// Checks a URL when it is given. A name can only be checked when it is resolved.
     pub fn check_url(&self, text: &str, tenant: &str) -> Result<Url, Invalid> {
         check::length("url", text, 4096)?;
-        let url = Url::parse(text)
-            .map_err(|error| invalid!("`url` must be a whole URL such as https://example.com/hook: {error}"))?;
+        let url = Url::parse(text).map_err(|error| {
+            invalid!("`url` must be a whole URL such as https://example.com/hook: {error}")
+        })?;
         let https = match url.scheme() {
             "https" => true,
             "http" => false,
             other => return Err(invalid!("`url` must start with https://, not {other}:")),
         };
         if !url.username().is_empty() || url.password().is_some() {
-            return Err(invalid!("`url` must not hold a user or password; put an Authorization header in `headers`"));
+            return Err(invalid!(
+                "`url` must not hold a user or password; put an Authorization header in `headers`"
+            ));
         }
         if url.port() == Some(0) {
             return Err(invalid!("`url` must have a port from 1 to 65535"));
@@ -148,7 +158,9 @@ mod tests {
 
     #[test]
     fn public_addresses_need_https() {
-        for host in ["1.1.1.1", "172.32.0.1", "100.128.0.1", "[2606:4700::1]", "[64:ff9b::1.1.1.1]", "example.com"] {
+        for host in
+            ["1.1.1.1", "172.32.0.1", "100.128.0.1", "[2606:4700::1]", "[64:ff9b::1.1.1.1]", "example.com"]
+        {
             assert!(guard(&[]).check_url(&format!("https://{host}/"), "default").is_ok(), "{host}");
             assert!(guard(&[]).check_url(&format!("http://{host}/"), "default").is_err(), "{host}");
         }

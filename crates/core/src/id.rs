@@ -34,6 +34,11 @@ impl Id {
         Id(self.0 + ((steps as i64) << SLOT_BITS))
     }
 
+    /// The id one place earlier: a message's, given its first delivery's.
+    pub fn earlier(self) -> Id {
+        Id(self.0 - (1 << SLOT_BITS))
+    }
+
     /// The public form, such as `dlv_0b3f9c2a41e00401`.
     pub fn text(self, prefix: &str) -> String {
         format!("{prefix}_{:016x}", self.0)

@@ -32,7 +32,9 @@ pub enum Verb {
 /// Why a consumer's call changed nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    #[error("this `receipt` is not the message's latest: its lease ran out and a later consume took the message")]
+    #[error(
+        "this `receipt` is not the message's latest: its lease ran out and a later consume took the message"
+    )]
     Replaced,
     #[error("the message is {0} and not leased to a consumer; consume it first")]
     NotLeased(crate::delivery::State),
@@ -40,7 +42,11 @@ pub enum Refusal {
 
 /// The verdict on a lease that ran out: it counts as a try, and the message is ready at once.
 pub fn lapsed() -> Verdict {
-    Verdict::new(Outcome::Unknown, Category::LeaseExpired, Next::Retry { wait: Wait::Exactly(Span::ZERO), spend: true })
+    Verdict::new(
+        Outcome::Unknown,
+        Category::LeaseExpired,
+        Next::Retry { wait: Wait::Exactly(Span::ZERO), spend: true },
+    )
 }
 
 /// Applies a consumer's call. Returns the attempt's record if this call ended it.
@@ -76,7 +82,9 @@ pub fn apply(
             delivery.wake_at = Some(now + lease);
             return Ok(None);
         }
-        Verb::Ack { result } => Verdict { body: result, ..Verdict::new(Outcome::Accepted, Category::Ok, Next::Succeed) },
+        Verb::Ack { result } => {
+            Verdict { body: result, ..Verdict::new(Outcome::Accepted, Category::Ok, Next::Succeed) }
+        }
         Verb::Nack { requeue, delay, reason, spend } => {
             let wait = delay.map_or(Wait::AtLeast(Span::ZERO), Wait::Exactly);
             let next = if requeue { Next::Retry { wait, spend } } else { Next::Die(Reason::Rejected) };

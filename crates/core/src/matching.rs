@@ -69,7 +69,8 @@ pub fn type_matches(pattern: &str, event_type: &str) -> bool {
     let Some((prefix, pattern)) = pattern.split_once('*') else { return pattern == event_type };
     let (middle, suffix) = pattern.rsplit_once('*').unwrap_or(("", pattern));
     let rest = event_type.strip_prefix(prefix).and_then(|rest| rest.strip_suffix(suffix));
-    rest.and_then(|rest| middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+    rest.and_then(|rest| middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
 }
 
 pub fn filter_matches(filter: &Filter, payload: &LazyJson<'_>) -> bool {

@@ -1,6 +1,6 @@
 //! Ordered groups: one delivery out at a time, the others blocked behind it.
 
-use crate::delivery::{Delivery, Phase};
+use crate::delivery::Delivery;
 use crate::{Digest, Id, Time, words};
 
 words! {
@@ -49,8 +49,8 @@ impl Group {
     pub fn advance(&mut self, successor: Option<&mut Delivery>, now: Time) {
         self.head = successor.as_ref().map(|delivery| delivery.id);
         match successor {
-            // Order outranks expiry here: the timer ends an expired head, and the group moves on.
-            Some(delivery) if now >= delivery.expires_at => delivery.phase = Phase::Delayed,
+            // The timers end an expired head, and the group then moves on again.
+            Some(delivery) if now >= delivery.expires_at => delivery.look_again(now),
             Some(delivery) => delivery.wait_until(delivery.due_at, now),
             None => self.idle_since = Some(now),
         }

@@ -1,8 +1,8 @@
 //! Inbound webhooks: how each provider signs them, and where it puts an event's id and type.
 
+use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
-use aws_lc_rs::hmac;
 use serde_json::Value;
 use subtle::ConstantTimeEq;
 
@@ -93,7 +93,11 @@ impl Provider {
             Provider::Slack => {
                 let (timestamp, signature) = (read("x-slack-request-timestamp")?, read("x-slack-signature")?);
                 check_timestamp(timestamp, now)?;
-                compare(sha256(&[b"v0:", timestamp.as_bytes(), b":", body]), signature.strip_prefix("v0="), Encoding::Hex)
+                compare(
+                    sha256(&[b"v0:", timestamp.as_bytes(), b":", body]),
+                    signature.strip_prefix("v0="),
+                    Encoding::Hex,
+                )
             }
             Provider::Github => of_body(fixed("x-hub-signature-256", Encoding::Hex)),
             Provider::Shopify => of_body(fixed("x-shopify-hmac-sha256", Encoding::Base64)),
@@ -131,12 +135,20 @@ impl Provider {
     }
 }
 
-fn compare<'a>(expected: hmac::Tag, offered: impl IntoIterator<Item = &'a str>, encoding: Encoding) -> Result<(), Forgery> {
+fn compare<'a>(
+    expected: hmac::Tag,
+    offered: impl IntoIterator<Item = &'a str>,
+    encoding: Encoding,
+) -> Result<(), Forgery> {
     let mut decoded = offered.into_iter().filter_map(|text| match encoding {
         Encoding::Hex => hex::decode(text).ok(),
         Encoding::Base64 => STANDARD_PAD_INDIFFERENT.decode(text).ok(),
     });
-    if decoded.any(|bytes| bytes.ct_eq(expected.as_ref()).into()) { Ok(()) } else { Err(Forgery::BadSignature) }
+    if decoded.any(|bytes| bytes.ct_eq(expected.as_ref()).into()) {
+        Ok(())
+    } else {
+        Err(Forgery::BadSignature)
+    }
 }
 
 /// A JSON Pointer or `header:Name`.
@@ -157,7 +169,7 @@ pub struct Locators<'a> {
     pub version: Option<&'a str>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Description {
     pub event_id: String,
     pub event_type: Option<String>,
@@ -168,7 +180,12 @@ pub struct Description {
 impl Locators<'_> {
     /// Reads an event's parts, and says what is wrong with the first that cannot be used.
     /// What is absent is no fault: one source carries many kinds of event.
-    pub fn describe(&self, provider: Provider, headers: Headers<'_, '_>, body: &LazyJson<'_>) -> (Description, Option<Invalid>) {
+    pub fn describe(
+        &self,
+        provider: Provider,
+        headers: Headers<'_, '_>,
+        body: &LazyJson<'_>,
+    ) -> (Description, Option<Invalid>) {
         let find = |locator: &str| {
             let text = match locator.strip_prefix("header:") {
                 Some(name) => headers(&name.trim().to_ascii_lowercase())?.to_owned(),
@@ -201,7 +218,9 @@ impl Locators<'_> {
         let event_type = usable(event_type, &|text| check::key("event_type", text));
         let subject = usable(self.subject.and_then(find), &|text| check::line("subject", text));
         let version = usable(self.version.and_then(find), &|text| {
-            parse_version(text).map(drop).ok_or_else(|| invalid!("`version` must be an integer or an RFC 3339 time"))
+            parse_version(text)
+                .map(drop)
+                .ok_or_else(|| invalid!("`version` must be an integer or an RFC 3339 time"))
         });
         let version = version.as_deref().and_then(parse_version);
         (Description { event_id, event_type, subject, version }, fault)

@@ -82,7 +82,8 @@ impl RetryPolicy {
         check::range("retry.max_attempts", self.max_attempts.unwrap_or(1), 1, MAX_ATTEMPTS)?;
         check::range("retry.factor", self.factor.unwrap_or(1.0), 1.0, 100.0)?;
         check::range("retry.jitter", self.jitter.unwrap_or(0.0), 0.0, 1.0)?;
-        let initial = check::delay("retry.initial_seconds", self.initial_seconds.unwrap_or_default(), max_delay)?;
+        let initial =
+            check::delay("retry.initial_seconds", self.initial_seconds.unwrap_or_default(), max_delay)?;
         if check::delay("retry.max_seconds", self.max_seconds.unwrap_or(initial), max_delay)? < initial {
             return Err(invalid!("`retry.max_seconds` must be at least `retry.initial_seconds`"));
         }
@@ -166,7 +167,8 @@ mod tests {
 
     #[test]
     fn growth_stops_at_the_maximum() {
-        let backoff = policy(r#"{"max_attempts":1000,"initial_seconds":1,"factor":3,"max_seconds":20}"#).backoff();
+        let backoff =
+            policy(r#"{"max_attempts":1000,"initial_seconds":1,"factor":3,"max_seconds":20}"#).backoff();
         let delays = [1, 2, 3, 4, 999].map(|failures| backoff.delay(failures, 0.0).0);
         assert_eq!(delays, [1000, 3000, 9000, 20_000, 20_000]);
         assert_eq!(backoff.delay(1, 1.0), Span(1100));

@@ -136,7 +136,11 @@ impl Scheduler {
     /// When [`Scheduler::take_turns`] will next have something, if nothing else happens.
     pub fn next_deadline(&self, now: Time) -> Option<Time> {
         let clock_stepped_back = now < self.last_seen && !self.alarms.is_empty();
-        if !self.rota.is_empty() || clock_stepped_back { Some(now) } else { self.alarms.first().map(|alarm| alarm.0) }
+        if !self.rota.is_empty() || clock_stepped_back {
+            Some(now)
+        } else {
+            self.alarms.first().map(|alarm| alarm.0)
+        }
     }
 
     /// The next lanes in line. Each turn ends with [`Scheduler::end_turn`].
@@ -230,7 +234,8 @@ impl Scheduler {
             load.bytes -= size;
         }
         // The last request to end wakes them all, since no later one would.
-        let woken = if self.out.requests == 0 { self.crowded_out.len() } else { self.crowded_out.len().min(1) };
+        let woken =
+            if self.out.requests == 0 { self.crowded_out.len() } else { self.crowded_out.len().min(1) };
         for lane in self.crowded_out.drain(..woken).collect::<Vec<_>>() {
             self.enrol(lane);
         }

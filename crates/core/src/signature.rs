@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT};
 use aws_lc_rs::hmac;
 use aws_lc_rs::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, STANDARD_PAD_INDIFFERENT};
 use subtle::ConstantTimeEq;
 
 use crate::{Invalid, Time, check, invalid};
@@ -47,12 +47,16 @@ impl Signer {
                 _ => None,
             };
             return pair.map(|pair| Signer::Ed25519(Arc::new(pair))).ok_or_else(|| {
-                invalid!("a whsk_ `secret` must hold a 32-byte Ed25519 seed, alone or followed by its public key")
+                invalid!(
+                    "a whsk_ `secret` must hold a 32-byte Ed25519 seed, alone or followed by its public key"
+                )
             });
         }
         let bytes = secret.strip_prefix("whsec_").map_or(Ok(secret.as_bytes().to_vec()), decode)?;
         if bytes.len() < MIN_SECRET_BYTES {
-            return Err(invalid!("`secret` must hold at least {MIN_SECRET_BYTES} bytes; leave it out to have one made"));
+            return Err(invalid!(
+                "`secret` must hold at least {MIN_SECRET_BYTES} bytes; leave it out to have one made"
+            ));
         }
         Ok(Signer::Hmac(hmac::Key::new(hmac::HMAC_SHA256, &bytes)))
     }
@@ -70,13 +74,17 @@ impl Signer {
         let prefix = format!("{id}.{timestamp}.");
         match self {
             Signer::Hmac(key) => format!("v1,{}", STANDARD.encode(mac(key, &[prefix.as_bytes(), body]))),
-            Signer::Ed25519(pair) => format!("v1a,{}", STANDARD.encode(pair.sign(&[prefix.as_bytes(), body].concat()))),
+            Signer::Ed25519(pair) => {
+                format!("v1a,{}", STANDARD.encode(pair.sign(&[prefix.as_bytes(), body].concat())))
+            }
         }
     }
 }
 
 fn decode(encoded: &str) -> Result<Vec<u8>, Invalid> {
-    STANDARD_PAD_INDIFFERENT.decode(encoded.trim()).map_err(|_| invalid!("`secret` must be base64 after its prefix"))
+    STANDARD_PAD_INDIFFERENT
+        .decode(encoded.trim())
+        .map_err(|_| invalid!("`secret` must be base64 after its prefix"))
 }
 
 pub(crate) fn mac(key: &hmac::Key, parts: &[&[u8]]) -> hmac::Tag {
@@ -124,7 +132,12 @@ impl Verifier {
     }
 
     /// Checks a request, given a way to read its headers by lower-case name.
-    pub fn verify<'a>(&self, header: &dyn Fn(&str) -> Option<&'a str>, body: &[u8], now: Time) -> Result<(), Forgery> {
+    pub fn verify<'a>(
+        &self,
+        header: &dyn Fn(&str) -> Option<&'a str>,
+        body: &[u8],
+        now: Time,
+    ) -> Result<(), Forgery> {
         let read = |part: &str| {
             let name = format!("webhook-{part}");
             header(&name).or_else(|| header(&format!("svix-{part}"))).ok_or(Forgery::MissingHeader(name))
@@ -142,7 +155,8 @@ impl Verifier {
                 offered("v1,").any(|signature| signature.ct_eq(expected.as_ref()).into())
             }
             Verifier::Ed25519(key) => {
-                let (key, signed) = (UnparsedPublicKey::new(&ED25519, key), [prefix.as_bytes(), body].concat());
+                let (key, signed) =
+                    (UnparsedPublicKey::new(&ED25519, key), [prefix.as_bytes(), body].concat());
                 offered("v1a,").any(|signature| key.verify(&signed, &signature).is_ok())
             }
         };
@@ -166,7 +180,8 @@ mod tests {
     #[test]
     fn signs_the_test_vector_of_the_standard_webhooks_libraries() {
         let signer = Signer::parse("whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw").unwrap();
-        let signature = signer.sign("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, br#"{"test": 2432232314}"#);
+        let signature =
+            signer.sign("msg_p5jXN8AQM9LWM0D4loKWxJek", 1_614_265_330, br#"{"test": 2432232314}"#);
         assert_eq!(signature, "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=");
     }
 
@@ -175,7 +190,8 @@ mod tests {
         let (shared, private) = (new_secret(&[1; 32]), format!("whsk_{}", STANDARD.encode([2; 32])));
         let public = Signer::parse(&private).unwrap().public_key().unwrap();
         for (signing, verifying) in [(&shared, &shared), (&private, &public)] {
-            let signatures = format!("v1,AAAA {}", Signer::parse(signing).unwrap().sign("msg_1", 1000, b"body"));
+            let signatures =
+                format!("v1,AAAA {}", Signer::parse(signing).unwrap().sign("msg_1", 1000, b"body"));
             assert_eq!(verify(verifying, &signatures, b"body", 1300), Ok(()));
             assert_eq!(verify(verifying, &signatures, b"other", 1000), Err(Forgery::BadSignature));
             assert_eq!(verify(verifying, &signatures, b"body", 1301), Err(Forgery::StaleTimestamp));
@@ -184,7 +200,9 @@ mod tests {
 
     #[test]
     fn weak_secrets_are_refused() {
-        for secret in ["", "whsec_", "whsec_AAAA", "whsec_!!!!!!!!!!!!!!!!!!!!!!!!", "whsk_", "whsk_AAAA", "short"] {
+        for secret in
+            ["", "whsec_", "whsec_AAAA", "whsec_!!!!!!!!!!!!!!!!!!!!!!!!", "whsk_", "whsk_AAAA", "short"]
+        {
             assert!(Signer::parse(secret).is_err(), "{secret}");
         }
     }

@@ -116,7 +116,9 @@ impl Tally {
     /// Each bucket's highest value and its count, ascending.
     pub fn buckets(&self, histogram: Histogram) -> impl Iterator<Item = (i64, i64)> + '_ {
         let first = histogram as u16 * SLOTS_PER_HISTOGRAM;
-        self.0.range(first..Tally::sum_slot(histogram)).map(move |(slot, count)| (upper_bound(slot - first), *count))
+        self.0
+            .range(first..Tally::sum_slot(histogram))
+            .map(move |(slot, count)| (upper_bound(slot - first), *count))
     }
 
     pub fn sum(&self, histogram: Histogram) -> i64 {

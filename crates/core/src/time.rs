@@ -110,9 +110,9 @@ impl fmt::Display for Time {
 impl FromStr for Time {
     type Err = Invalid;
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let timestamp: jiff::Timestamp = text
-            .parse()
-            .map_err(|_| invalid!("expected an RFC 3339 time with an offset, such as 2030-01-31T09:00:00Z"))?;
+        let timestamp: jiff::Timestamp = text.parse().map_err(|_| {
+            invalid!("expected an RFC 3339 time with an offset, such as 2030-01-31T09:00:00Z")
+        })?;
         Ok(timestamp.into())
     }
 }
@@ -242,9 +242,14 @@ mod tests {
 
     #[test]
     fn durations_read_as_people_type_them() {
-        for (text, millis) in
-            [("90", 90_000), ("0.07", 70), ("1.5s", 1500), ("5M", 300_000), ("1h 30m", 5_400_000), ("7d", 604_800_000)]
-        {
+        for (text, millis) in [
+            ("90", 90_000),
+            ("0.07", 70),
+            ("1.5s", 1500),
+            ("5M", 300_000),
+            ("1h 30m", 5_400_000),
+            ("7d", 604_800_000),
+        ] {
             assert_eq!(text.parse(), Ok(Span(millis)), "{text}");
             assert_eq!(Span(millis).to_string().parse(), Ok(Span(millis)));
         }

@@ -42,7 +42,9 @@ pub fn is_postgres_url(location: &str) -> bool {
 fn sqlite_path(location: &str) -> Result<&Path> {
     let path = location.strip_prefix("sqlite://").or(location.strip_prefix("sqlite:")).unwrap_or(location);
     if path.contains("://") || path.is_empty() || path == ":memory:" {
-        return Err(Error::Setup("a database must be the path of a SQLite file, or a postgres:// URL".into()));
+        return Err(Error::Setup(
+            "a database must be the path of a SQLite file, or a postgres:// URL".into(),
+        ));
     }
     Ok(Path::new(path))
 }
@@ -143,7 +145,12 @@ impl Tx {
         self.select_each(R::TABLE.name, tail, &[params]).await
     }
 
-    async fn select_each<R: Record>(&mut self, table: &str, tail: &str, each: &[Vec<Value<'_>>]) -> Result<Vec<R>> {
+    async fn select_each<R: Record>(
+        &mut self,
+        table: &str,
+        tail: &str,
+        each: &[Vec<Value<'_>>],
+    ) -> Result<Vec<R>> {
         if each.is_empty() {
             return Ok(Vec::new());
         }

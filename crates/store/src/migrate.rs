@@ -18,7 +18,11 @@ pub struct Progress {
 }
 
 /// Copies everything in one transaction, checks the counts, and returns them by table.
-pub async fn migrate(from: &str, to: &str, mut progress: impl FnMut(Progress)) -> Result<Vec<(&'static str, i64)>> {
+pub async fn migrate(
+    from: &str,
+    to: &str,
+    mut progress: impl FnMut(Progress),
+) -> Result<Vec<(&'static str, i64)>> {
     if is_postgres_url(from) || !is_postgres_url(to) {
         return Err(Error::Setup("--from must be a SQLite file, and --to a postgres:// URL".into()));
     }
@@ -54,7 +58,10 @@ pub async fn migrate(from: &str, to: &str, mut progress: impl FnMut(Progress)) -
         }
         let arrived = row_count(&mut target, table).await?;
         if arrived != *expected {
-            return Err(Error::Setup(format!("{}: {arrived} of {expected} rows arrived; nothing was kept", table.name)));
+            return Err(Error::Setup(format!(
+                "{}: {arrived} of {expected} rows arrived; nothing was kept",
+                table.name
+            )));
         }
     }
     target.commit(Changes::default()).await?;
@@ -68,10 +75,14 @@ async fn row_count(tx: &mut Tx, table: &Table) -> Result<i64> {
 /// The few names are leaked: tables are otherwise constants, and the process ends after this.
 async fn describe(source: &mut Tx) -> Result<Vec<Table>> {
     let mut tables = Vec::new();
-    let names = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name";
+    let names =
+        "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name";
     for name in source.column::<String>(names, vec![]).await? {
         let mut columns = Vec::new();
-        for row in source.rows("SELECT name, type FROM pragma_table_info($1) ORDER BY cid", vec![text(&name)]).await? {
+        for row in source
+            .rows("SELECT name, type FROM pragma_table_info($1) ORDER BY cid", vec![text(&name)])
+            .await?
+        {
             let row = &mut row.into_iter();
             let column: &str = take::<String>(row)?.leak();
             columns.push(match take::<String>(row)?.as_str() {
@@ -97,10 +108,12 @@ async fn copy_step(
     let Table { name, key, columns, .. } = table;
     let key_params = last_key.take().unwrap_or_default();
     let places: Vec<String> = (0..key_params.len()).map(|index| format!("${}", index + 2)).collect();
-    let after = if places.is_empty() { String::new() } else { format!("WHERE ({key}) > ({})", places.join(", ")) };
+    let after =
+        if places.is_empty() { String::new() } else { format!("WHERE ({key}) > ({})", places.join(", ")) };
     let params = |limit| [vec![count(limit)], key_params.clone()].concat();
 
-    let lengths: Vec<String> = columns.iter().map(|(column, _)| format!("coalesce(octet_length({column}), 0)")).collect();
+    let lengths: Vec<String> =
+        columns.iter().map(|(column, _)| format!("coalesce(octet_length({column}), 0)")).collect();
     let sql = format!("SELECT {} FROM {name} {after} ORDER BY {key} LIMIT $1", lengths.join(" + "));
     let sizes = source.column::<i64>(&sql, params(ROWS_PER_STEP)).await?;
     let (mut fitting, mut bytes) = (0, 0);

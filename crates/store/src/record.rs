@@ -105,16 +105,16 @@ fields!(Int, bool => |this| i64::from(*this), |stored| Some(stored != 0));
 fields!(Int, Id, LaneId, NodeId, Time => |this| this.0, |stored| Some(Self(stored)));
 fields!(Int, Phase, Reason, Outcome, Category, CatalogKind => |this| this.code(), |stored| Self::from_code(stored));
 fields!(Int, Marks
-    => |this| i64::from(this.erased)
-        | i64::from(this.report) << 1
-        | i64::from(this.fresh_connection) << 2
-        | i64::from(this.operator_only) << 3,
-    |stored| Some(Marks {
-        erased: stored & 1 != 0,
-        report: stored & 2 != 0,
-        fresh_connection: stored & 4 != 0,
-        operator_only: stored & 8 != 0,
-    }));
+=> |this| i64::from(this.erased)
+    | i64::from(this.report) << 1
+    | i64::from(this.fresh_connection) << 2
+    | i64::from(this.operator_only) << 3,
+|stored| Some(Marks {
+    erased: stored & 1 != 0,
+    report: stored & 2 != 0,
+    fresh_connection: stored & 4 != 0,
+    operator_only: stored & 8 != 0,
+}));
 fields!(Text, String => |this| this.as_str().into(), |stored| Some(stored.into_owned()));
 fields!(Text, Box<Overrides>, Health, Tally, Vec<String>
     => |this| json(this).into(), |stored| serde_json::from_str(&stored).ok());

@@ -187,9 +187,3 @@ replies! {
         pub replayed: u64,
     }
 }
-
-impl From<reknock_core::Invalid> for ApiError {
-    fn from(invalid: reknock_core::Invalid) -> ApiError {
-        ApiError { code: ErrorCode::InvalidRequest, message: invalid.0 }
-    }
-}

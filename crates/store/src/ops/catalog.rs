@@ -45,7 +45,10 @@ record!(LaneHealth in "lane_health" by "lane" { lane: LaneId; health: Health });
 
 impl Tx {
     async fn number(&mut self, sql: &str) -> Result<i64> {
-        self.column(sql, vec![]).await?.pop().ok_or_else(|| Error::Refused("the meta table has lost a row".into()))
+        self.column(sql, vec![])
+            .await?
+            .pop()
+            .ok_or_else(|| Error::Refused("the meta table has lost a row".into()))
     }
 
     pub async fn catalog_version(&mut self) -> Result<i64> {
@@ -62,7 +65,9 @@ impl Tx {
 
     /// A number that no node has had before.
     pub async fn next_node(&mut self) -> Result<NodeId> {
-        self.number("UPDATE meta SET value = value + 1 WHERE name = 'last_node' RETURNING value").await.map(NodeId)
+        self.number("UPDATE meta SET value = value + 1 WHERE name = 'last_node' RETURNING value")
+            .await
+            .map(NodeId)
     }
 
     /// Moves this node's counter, and returns every node's.

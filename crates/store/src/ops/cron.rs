@@ -52,7 +52,8 @@ impl Tx {
     }
 
     pub async fn due_cron_jobs(&mut self, now: Time, most: usize) -> Result<Vec<CronJob>> {
-        self.select("WHERE next_run_at <= $1 ORDER BY next_run_at LIMIT $2", vec![now.value(), count(most)]).await
+        self.select("WHERE next_run_at <= $1 ORDER BY next_run_at LIMIT $2", vec![now.value(), count(most)])
+            .await
     }
 
     pub async fn next_cron_tick(&mut self) -> Result<Option<Time>> {

@@ -72,7 +72,11 @@ impl Tx {
 
     /// The first timer later than `time`.
     pub async fn next_wake_after(&mut self, time: Time) -> Result<Option<Time>> {
-        Ok(self.column("SELECT min(wake_at) FROM live WHERE wake_at > $1", vec![time.value()]).await?.pop().flatten())
+        Ok(self
+            .column("SELECT min(wake_at) FROM live WHERE wake_at > $1", vec![time.value()])
+            .await?
+            .pop()
+            .flatten())
     }
 
     /// Every lane with ready work, at one index probe for each.

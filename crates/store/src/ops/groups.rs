@@ -21,8 +21,12 @@ impl Tx {
     /// The first blocked members of each group, as many as asked for.
     pub async fn lock_successors(&mut self, wanted: &[(Digest, usize)]) -> Result<Vec<Delivery>> {
         let each: Vec<_> = wanted.iter().map(|(group, most)| vec![group.value(), count(*most)]).collect();
-        self.select_each("live", "WHERE order_group = $1 AND +phase = 2 ORDER BY position LIMIT $2 FOR UPDATE", &each)
-            .await
+        self.select_each(
+            "live",
+            "WHERE order_group = $1 AND +phase = 2 ORDER BY position LIMIT $2 FOR UPDATE",
+            &each,
+        )
+        .await
     }
 
     /// The first waiting members of each group. One that another node has locked is left out:

@@ -61,11 +61,17 @@ const NO_BODY: &str = "NULL";
 const BODY: &str = "coalesce(body, (SELECT body FROM payloads WHERE reference = messages.payload_ref))";
 
 impl Tx {
-    async fn select_messages(&mut self, body: &str, tail: &str, params: Vec<Value<'_>>) -> Result<Vec<Message>> {
+    async fn select_messages(
+        &mut self,
+        body: &str,
+        tail: &str,
+        params: Vec<Value<'_>>,
+    ) -> Result<Vec<Message>> {
         if params.contains(&Value::List(Vec::new())) {
             return Ok(Vec::new());
         }
-        let sql = ["SELECT ", Message::COLUMNS.trim_end_matches("body"), body, " FROM messages ", tail].concat();
+        let sql =
+            ["SELECT ", Message::COLUMNS.trim_end_matches("body"), body, " FROM messages ", tail].concat();
         self.rows(&sql, params).await?.into_iter().map(Message::read).collect()
     }
 
@@ -96,7 +102,11 @@ impl Tx {
     }
 
     pub async fn reports_about(&mut self, messages: &[Id]) -> Result<Vec<Id>> {
-        self.column("SELECT id FROM messages WHERE about = ANY($1) AND about IS NOT NULL", vec![list(messages)]).await
+        self.column(
+            "SELECT id FROM messages WHERE about = ANY($1) AND about IS NOT NULL",
+            vec![list(messages)],
+        )
+        .await
     }
 
     pub async fn find_messages(

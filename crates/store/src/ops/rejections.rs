@@ -23,10 +23,19 @@ impl Tx {
     }
 
     /// The newest entries of some logs, without their bodies.
-    pub async fn rejection_heads(&mut self, logs: &[String], before: Id, most: usize) -> Result<Vec<Rejection>> {
+    pub async fn rejection_heads(
+        &mut self,
+        logs: &[String],
+        before: Id,
+        most: usize,
+    ) -> Result<Vec<Rejection>> {
         let sql = "SELECT id, log, size, details, NULL FROM rejections
             WHERE log = ANY($1) AND +id < $2 ORDER BY +id DESC LIMIT $3";
-        self.rows(sql, vec![list(logs), before.value(), count(most)]).await?.into_iter().map(Rejection::read).collect()
+        self.rows(sql, vec![list(logs), before.value(), count(most)])
+            .await?
+            .into_iter()
+            .map(Rejection::read)
+            .collect()
     }
 }
 

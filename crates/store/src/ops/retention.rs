@@ -29,7 +29,8 @@ impl Tx {
 
     /// Removes deliveries that ended before `before`, with their attempts, and returns them.
     pub async fn prune_ledger(&mut self, before: Time, most: usize) -> Result<Vec<Delivery>> {
-        let rows = self.prune(("ledger", "id", "finished_at"), Delivery::COLUMNS, before.value(), most).await?;
+        let rows =
+            self.prune(("ledger", "id", "finished_at"), Delivery::COLUMNS, before.value(), most).await?;
         let removed = rows.into_iter().map(Delivery::read).collect::<Result<Vec<_>>>()?;
         let ids: Vec<Id> = removed.iter().map(|delivery| delivery.id).collect();
         if !ids.is_empty() {
@@ -49,7 +50,8 @@ impl Tx {
         if ids.is_empty() {
             return Ok(());
         }
-        self.rows("SELECT id FROM messages WHERE id = ANY($1) ORDER BY id FOR UPDATE", vec![list(ids)]).await?;
+        self.rows("SELECT id FROM messages WHERE id = ANY($1) ORDER BY id FOR UPDATE", vec![list(ids)])
+            .await?;
         let sql = format!("DELETE FROM messages WHERE id = ANY($1) AND {UNUSED} RETURNING id");
         let removed: Vec<Id> = self.column(&sql, vec![list(ids)]).await?;
         self.rows("DELETE FROM cron_runs WHERE message = ANY($1)", vec![list(&removed)]).await.map(drop)
@@ -67,7 +69,13 @@ impl Tx {
 
     /// Removes expired idempotency keys, history before `history_before`, and claims, version
     /// marks and rejections last used before `before`. Returns the most that any one table lost.
-    pub async fn prune_small_tables(&mut self, now: Time, before: Time, history_before: Time, most: usize) -> Result<usize> {
+    pub async fn prune_small_tables(
+        &mut self,
+        now: Time,
+        before: Time,
+        history_before: Time,
+        most: usize,
+    ) -> Result<usize> {
         let mut largest = 0;
         for (table, cutoff) in [
             (("dedup", "digest", "expires_at"), now.0),

@@ -11,6 +11,7 @@ use crate::{Result, Tx};
 pub struct DeliveryFilter {
     /// Empty means every state.
     pub states: Vec<State>,
+    pub ids: Option<Vec<Id>>,
     pub messages: Option<Vec<Id>>,
     pub caller_key: Option<String>,
     pub label: Option<String>,
@@ -93,6 +94,9 @@ impl<'a> Conditions<'a> {
 impl DeliveryFilter {
     fn conditions(&self, state: State, range: IdRange, most: usize) -> Conditions<'_> {
         let mut conditions = Conditions::new(range, most);
+        if let Some(ids) = &self.ids {
+            conditions.any("id", list(ids));
+        }
         if let Some(messages) = &self.messages {
             conditions.any("message", list(messages));
         }
@@ -100,7 +104,7 @@ impl DeliveryFilter {
         let code = state.code();
         let phase = match state {
             State::Pending => "+phase <= 2".to_owned(),
-            _ if conditions.steered && (self.messages.is_some() || code < Phase::Succeeded.code()) => {
+            _ if conditions.steered && (self.caller_key.is_none() || code < Phase::Succeeded.code()) => {
                 format!("+phase = {code}")
             }
             State::Running | State::Uncertain => {

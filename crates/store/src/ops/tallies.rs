@@ -32,7 +32,8 @@ pub struct HistoryPoint {
 record!(HistoryPoint in "history" by "lane, at" { lane: LaneId, at: Time; oldest_ready: i64, tally: Tally });
 
 fn decode(changes: &str) -> Result<Vec<(TallyKey, Tally)>> {
-    serde_json::from_str(changes).map_err(|error| Error::Refused(format!("the tally log is damaged: {error}")))
+    serde_json::from_str(changes)
+        .map_err(|error| Error::Refused(format!("the tally log is damaged: {error}")))
 }
 
 impl Tx {
@@ -68,11 +69,13 @@ impl Tx {
     pub async fn take_tally_log(&mut self, most: usize) -> Result<Vec<(Time, Vec<(TallyKey, Tally)>)>> {
         let sql = "DELETE FROM tally_log WHERE id IN (SELECT id FROM tally_log ORDER BY id LIMIT $1) RETURNING id, changes";
         let rows = self.rows(sql, vec![count(most)]).await?.into_iter().map(Vec::into_iter);
-        rows.map(|mut row| Ok((take::<Id>(&mut row)?.created_at(), decode(&take::<String>(&mut row)?)?))).collect()
+        rows.map(|mut row| Ok((take::<Id>(&mut row)?.created_at(), decode(&take::<String>(&mut row)?)?)))
+            .collect()
     }
 
     pub async fn history(&mut self, lanes: &[LaneId], since: Time) -> Result<Vec<HistoryPoint>> {
-        self.select("WHERE lane = ANY($1) AND at >= $2 ORDER BY lane, at", vec![list(lanes), since.value()]).await
+        self.select("WHERE lane = ANY($1) AND at >= $2 ORDER BY lane, at", vec![list(lanes), since.value()])
+            .await
     }
 }
 

@@ -41,7 +41,10 @@ impl Outbox {
         if !url.starts_with("sqlite:") {
             return Err(Error::Setup("--outbox must be a postgres:// URL or sqlite:FILE".into()));
         }
-        Ok(Outbox { name: url.to_owned(), database: Database::Sqlite(sqlite::SqliteOutbox::new(sqlite_path(url)?)) })
+        Ok(Outbox {
+            name: url.to_owned(),
+            database: Database::Sqlite(sqlite::SqliteOutbox::new(sqlite_path(url)?)),
+        })
     }
 
     /// Takes this server's turn and reads the first rows. There are none if another server has the

@@ -39,9 +39,11 @@ impl PostgresOutbox {
         };
         let rows = in_time(async {
             // The timeout ends the turn of a server that froze.
-            let begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '12s'";
+            let begin =
+                "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '12s'";
             client.batch_execute(begin).await?;
-            let lock = "SELECT pg_try_advisory_xact_lock('reknock.outbox_rows'::regclass::oid::int, 1919642478)";
+            let lock =
+                "SELECT pg_try_advisory_xact_lock('reknock.outbox_rows'::regclass::oid::int, 1919642478)";
             if !client.query_typed(lock, &[]).await?.iter().all(|row| row.get(0)) {
                 return Ok(Vec::new());
             }
@@ -49,7 +51,9 @@ impl PostgresOutbox {
                     SELECT *, sum(octet_length(request)) OVER (ORDER BY id) - octet_length(request) AS before
                     FROM (SELECT * FROM reknock.outbox_rows ORDER BY id LIMIT $1) AS first) AS sized
                 WHERE before < $2 ORDER BY id";
-            Ok(client.query_typed(sql, &[(&ROWS_PER_TURN, Type::INT8), (&BYTES_PER_TURN, Type::INT8)]).await?)
+            Ok(client
+                .query_typed(sql, &[(&ROWS_PER_TURN, Type::INT8), (&BYTES_PER_TURN, Type::INT8)])
+                .await?)
         });
         let read = |row: &tokio_postgres::Row| {
             let request = row.try_get::<_, String>(3)?.into_bytes();

@@ -23,7 +23,9 @@ impl SqliteOutbox {
     pub fn begin_turn(&mut self) -> Result<Vec<OutboxRow>> {
         self.turn = None;
         let turn = crate::sqlite::try_lock(&self.path, ".outbox-lock");
-        let Some(turn) = turn.map_err(|error| Error::Unavailable(error.to_string()))? else { return Ok(Vec::new()) };
+        let Some(turn) = turn.map_err(|error| Error::Unavailable(error.to_string()))? else {
+            return Ok(Vec::new());
+        };
         let connection = match self.connection.take() {
             Some(connection) => connection,
             None => Connection::open_with_flags(&self.path, OpenFlags::SQLITE_OPEN_READ_WRITE)?,
@@ -31,13 +33,19 @@ impl SqliteOutbox {
         connection.busy_timeout(Duration::from_secs(5))?;
         let (mut found, mut bytes) = (Vec::new(), 0);
         {
-            let sql = "SELECT id, uuid, operation, CAST(request AS BLOB) FROM reknock_outbox ORDER BY id LIMIT ?1";
+            let sql =
+                "SELECT id, uuid, operation, CAST(request AS BLOB) FROM reknock_outbox ORDER BY id LIMIT ?1";
             let mut statement = connection.prepare_cached(sql)?;
             let mut rows = statement.query([ROWS_PER_TURN])?;
             while bytes < BYTES_PER_TURN
                 && let Some(row) = rows.next()?
             {
-                let row = OutboxRow { id: row.get(0)?, uuid: row.get(1)?, operation: row.get(2)?, request: row.get(3)? };
+                let row = OutboxRow {
+                    id: row.get(0)?,
+                    uuid: row.get(1)?,
+                    operation: row.get(2)?,
+                    request: row.get(3)?,
+                };
                 bytes += row.request.len() as i64;
                 found.push(row);
             }

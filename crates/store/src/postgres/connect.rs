@@ -45,12 +45,19 @@ impl Connector {
             "require" if options.roots.is_none() => (SslMode::Require, None, Verify::Nothing),
             "require" | "verify-ca" => (SslMode::Require, None, Verify::Chain),
             "verify-full" => (SslMode::Require, None, Verify::ChainAndName),
-            _ => return Err(Error::Setup("sslmode must be disable, allow, prefer, require, verify-ca or verify-full".into())),
+            _ => {
+                return Err(Error::Setup(
+                    "sslmode must be disable, allow, prefer, require, verify-ca or verify-full".into(),
+                ));
+            }
         };
-        let mut config: Config = format!("{base}?{}", rest.join("&"))
-            .parse()
-            .map_err(|error| Error::Setup(format!("the PostgreSQL URL is not valid: {}", Error::from(error))))?;
-        config.ssl_mode(first).keepalives_idle(Duration::from_secs(10)).tcp_user_timeout(Duration::from_secs(20));
+        let mut config: Config = format!("{base}?{}", rest.join("&")).parse().map_err(|error| {
+            Error::Setup(format!("the PostgreSQL URL is not valid: {}", Error::from(error)))
+        })?;
+        config
+            .ssl_mode(first)
+            .keepalives_idle(Duration::from_secs(10))
+            .tcp_user_timeout(Duration::from_secs(20));
         if config.get_application_name().is_none() {
             config.application_name("reknock");
         }
@@ -64,7 +71,8 @@ impl Connector {
     pub async fn establish(url: &str) -> Result<(Connector, Client)> {
         let mut connector = Connector::parse(url)?;
         let client = connector.connect().await;
-        let client = client.map_err(|error| Error::Setup(format!("cannot connect to PostgreSQL: {error}")))?;
+        let client =
+            client.map_err(|error| Error::Setup(format!("cannot connect to PostgreSQL: {error}")))?;
         Ok((connector, client))
     }
 

@@ -123,7 +123,9 @@ impl Driver for Postgres {
             };
             let pool = if access == Access::Batch { &self.batches } else { &self.others };
             let client = pool.get().await.map_err(|error| match error {
-                deadpool_postgres::PoolError::Backend(error) => Error::Unavailable(Error::from(error).to_string()),
+                deadpool_postgres::PoolError::Backend(error) => {
+                    Error::Unavailable(Error::from(error).to_string())
+                }
                 other => Error::Unavailable(other.to_string()),
             })?;
             Ok(Box::new(PostgresSession::new(client, begin)) as Box<dyn Session>)
@@ -145,7 +147,8 @@ impl Driver for Postgres {
     fn cleanup_lag(&self) -> BoxFuture<'_, Result<CleanupLag>> {
         Box::pin(async move {
             // Unlike a transaction's start time, its horizon is visible to every role.
-            let sql = "SELECT max(greatest(age(backend_xmin), age(backend_xid)))::bigint FROM pg_stat_activity
+            let sql =
+                "SELECT max(greatest(age(backend_xmin), age(backend_xid)))::bigint FROM pg_stat_activity
                 WHERE datname = current_database() OR backend_xid IS NOT NULL";
             let rows = self.begin(Access::Read).await?.query(sql, &[Vec::new()]).await?;
             let amount = if let Some([Value::Int(age)]) = rows.first().map(Vec::as_slice) { *age } else { 0 };

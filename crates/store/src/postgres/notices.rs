@@ -98,11 +98,18 @@ fn encode(notices: Vec<Notice>) -> String {
         }
     }
     let lanes: Vec<String> = lanes.iter().map(|lane| lane.0.to_string()).collect();
-    lanes.chunks(LANES_PER_NOTIFY).fold(sql, |sql, chunk| format!("{sql}NOTIFY reknock, '{}';", chunk.join(" ")))
+    lanes
+        .chunks(LANES_PER_NOTIFY)
+        .fold(sql, |sql, chunk| format!("{sql}NOTIFY reknock, '{}';", chunk.join(" ")))
 }
 
 /// Sends announcements and keeps the link up, until the store is dropped.
-async fn relay(connector: Connector, mut link: Link, mut to_send: mpsc::Receiver<Notice>, heard: mpsc::Sender<Notice>) {
+async fn relay(
+    connector: Connector,
+    mut link: Link,
+    mut to_send: mpsc::Receiver<Notice>,
+    heard: mpsc::Sender<Notice>,
+) {
     loop {
         let mut notices = Vec::new();
         let alive = tokio::select! {

@@ -22,7 +22,11 @@ pub struct PostgresSession {
 }
 
 impl ToSql for Value<'_> {
-    fn to_sql(&self, ty: &Type, out: &mut BytesMut) -> std::result::Result<IsNull, Box<dyn std::error::Error + Sync + Send>> {
+    fn to_sql(
+        &self,
+        ty: &Type,
+        out: &mut BytesMut,
+    ) -> std::result::Result<IsNull, Box<dyn std::error::Error + Sync + Send>> {
         match self {
             Value::Null => Ok(IsNull::Yes),
             Value::Int(number) => number.to_sql_checked(ty, out),
@@ -71,7 +75,11 @@ async fn simple(client: &Client, sql: Option<&str>) -> Answer<()> {
     }
 }
 
-async fn query(client: &Client, statement: &Statement, params: &[Value<'_>]) -> Answer<Vec<tokio_postgres::Row>> {
+async fn query(
+    client: &Client,
+    statement: &Statement,
+    params: &[Value<'_>],
+) -> Answer<Vec<tokio_postgres::Row>> {
     let params: Vec<&(dyn ToSql + Sync)> = params.iter().map(|value| value as _).collect();
     client.query(statement, &params).await
 }
@@ -98,7 +106,8 @@ impl PostgresSession {
 
     /// Sends all the calls, and `COMMIT` if asked, before it waits for any answer.
     async fn pipeline(&mut self, calls: &[(&str, &[Value<'_>])], commit: bool) -> Result<Vec<Row>> {
-        let client = self.client.as_ref().ok_or_else(|| Error::Unavailable("the connection was lost".into()))?;
+        let client =
+            self.client.as_ref().ok_or_else(|| Error::Unavailable("the connection was lost".into()))?;
         let begin = self.begin.take();
         let exchange = async {
             let mut statements = Vec::new();
@@ -138,7 +147,8 @@ impl Session for PostgresSession {
     fn write<'a>(&'a mut self, writes: &'a [Write<'a>], commit: bool) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
             let statements: Vec<(String, Vec<Value<'_>>)> = writes.iter().map(statement).collect();
-            let calls: Vec<_> = statements.iter().map(|(sql, params)| (sql.as_str(), params.as_slice())).collect();
+            let calls: Vec<_> =
+                statements.iter().map(|(sql, params)| (sql.as_str(), params.as_slice())).collect();
             self.pipeline(&calls, commit).await.map(drop)
         })
     }
@@ -158,10 +168,15 @@ fn statement<'a>(write: &Write<'a>) -> (String, Vec<Value<'a>>) {
 impl Drop for PostgresSession {
     /// The connection goes back to the pool only once it is outside any transaction.
     fn drop(&mut self) {
-        let Some(client) = self.client.take().filter(|_| !self.committed && self.begin.is_none()) else { return };
+        let Some(client) = self.client.take().filter(|_| !self.committed && self.begin.is_none()) else {
+            return;
+        };
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return drop(Object::take(client)) };
         runtime.spawn(async move {
-            if !matches!(tokio::time::timeout(ROUND_TRIP_TIMEOUT, client.batch_execute("ROLLBACK")).await, Ok(Ok(()))) {
+            if !matches!(
+                tokio::time::timeout(ROUND_TRIP_TIMEOUT, client.batch_execute("ROLLBACK")).await,
+                Ok(Ok(()))
+            ) {
                 drop(Object::take(client));
             }
         });

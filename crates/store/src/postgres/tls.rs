@@ -46,10 +46,11 @@ pub fn connector(options: &TlsOptions, verify: Verify) -> Result<MakeRustlsConne
     let provider = rustls::crypto::aws_lc_rs::default_provider();
     let verifier = Verifier { verify, roots, algorithms: provider.signature_verification_algorithms };
     let failed = |error: rustls::Error| Error::Setup(format!("cannot set up TLS for PostgreSQL: {error}"));
-    let builder = (ClientConfig::builder_with_provider(Arc::new(provider)).with_safe_default_protocol_versions())
-        .map_err(failed)?
-        .dangerous()
-        .with_custom_certificate_verifier(Arc::new(verifier));
+    let builder = (ClientConfig::builder_with_provider(Arc::new(provider))
+        .with_safe_default_protocol_versions())
+    .map_err(failed)?
+    .dangerous()
+    .with_custom_certificate_verifier(Arc::new(verifier));
     let config = match (&options.certificate, &options.key) {
         (Some(certificate), Some(key)) => {
             let key = PrivateKeyDer::from_pem_file(key).map_err(|error| unreadable(key, error))?;
@@ -81,7 +82,13 @@ impl ServerCertVerifier for Verifier {
     ) -> Checked<ServerCertVerified> {
         if self.verify != Verify::Nothing {
             let parsed = ParsedCertificate::try_from(certificate)?;
-            verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, intermediates, now, self.algorithms.all)?;
+            verify_server_cert_signed_by_trust_anchor(
+                &parsed,
+                &self.roots,
+                intermediates,
+                now,
+                self.algorithms.all,
+            )?;
             if self.verify == Verify::ChainAndName {
                 verify_server_name(&parsed, name)?;
             }

@@ -10,7 +10,9 @@ use crate::{Error, Result};
 /// Writes a checked, synced copy to `to`, which must not exist. Returns its size.
 pub fn backup(database: &str, to: &Path) -> Result<u64> {
     if crate::is_postgres_url(database) {
-        return Err(Error::Setup("back up PostgreSQL with its own tools: pg_dump --schema=reknock_store".into()));
+        return Err(Error::Setup(
+            "back up PostgreSQL with its own tools: pg_dump --schema=reknock_store".into(),
+        ));
     }
     let from = crate::sqlite_path(database)?;
     let failed = |error: &dyn std::fmt::Display| {

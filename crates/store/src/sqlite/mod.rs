@@ -29,9 +29,13 @@ pub struct Sqlite {
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Error {
         match error.sqlite_error_code() {
-            None | Some(ErrorCode::ConstraintViolation | ErrorCode::TooBig | ErrorCode::TypeMismatch | ErrorCode::Unknown) => {
-                Error::Refused(error.to_string())
-            }
+            None
+            | Some(
+                ErrorCode::ConstraintViolation
+                | ErrorCode::TooBig
+                | ErrorCode::TypeMismatch
+                | ErrorCode::Unknown,
+            ) => Error::Refused(error.to_string()),
             Some(_) => Error::Unavailable(error.to_string()),
         }
     }
@@ -68,12 +72,15 @@ fn connect(path: &Path, cache_kib: i64) -> rusqlite::Result<Connection> {
 
 impl Sqlite {
     pub fn open(path: &Path, readers: usize) -> Result<Sqlite> {
-        let failed = |error: &dyn std::fmt::Display| Error::Setup(format!("cannot open {}: {error}", path.display()));
+        let failed =
+            |error: &dyn std::fmt::Display| Error::Setup(format!("cannot open {}: {error}", path.display()));
         if !path.exists() {
             create_private(path).map_err(|error| failed(&error))?;
         }
         let lock = try_lock(path, ".lock").map_err(|error| failed(&error))?.ok_or_else(|| {
-            failed(&"it is locked by another reknock server; stop that one, or use PostgreSQL for several nodes")
+            failed(
+                &"it is locked by another reknock server; stop that one, or use PostgreSQL for several nodes",
+            )
         })?;
         let writer = connect(path, 16 * 1024).map_err(|error| failed(&error))?;
         prepare(&writer).map_err(|error| failed(&error))?;
@@ -84,7 +91,8 @@ impl Sqlite {
 }
 
 fn prepare(connection: &Connection) -> Result<()> {
-    let has_tables = connection.query_row("SELECT 1 FROM sqlite_schema", [], |_| Ok(())).optional()?.is_some();
+    let has_tables =
+        connection.query_row("SELECT 1 FROM sqlite_schema", [], |_| Ok(())).optional()?.is_some();
     if has_tables {
         if connection.query_row("PRAGMA application_id", [], |row| row.get::<_, i64>(0))? != APPLICATION_ID {
             return Err(Error::Setup("it is some other program's database".into()));
@@ -134,7 +142,8 @@ impl Driver for Sqlite {
                 Some([_, Value::Int(logged), Value::Int(copied)]) => logged - copied,
                 _ => 0,
             };
-            let warning = "a long read of the SQLite file keeps its write-ahead log from being reused; end that read";
+            let warning =
+                "a long read of the SQLite file keeps its write-ahead log from being reused; end that read";
             Ok(CleanupLag { amount, warning: (amount > 10 * CHECKPOINT_PAGES).then_some(warning) })
         })
     }

@@ -41,7 +41,12 @@ impl Pool {
     }
 
     pub async fn session(self: &Arc<Self>, begin: &str) -> Result<SqliteSession> {
-        let place = self.places.clone().acquire_owned().await.map_err(|error| Error::Unavailable(error.to_string()))?;
+        let place = self
+            .places
+            .clone()
+            .acquire_owned()
+            .await
+            .map_err(|error| Error::Unavailable(error.to_string()))?;
         let idle = self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let link = match idle {
             Some(link) => link,
@@ -125,7 +130,10 @@ impl Link {
             Write::Statement { sql, params } => self.query(sql, std::slice::from_ref(params)).map(drop),
             Write::Rows { table, overwrite, values } => {
                 let sql = self.inserts.entry((table.name, *overwrite)).or_insert_with(|| {
-                    table.insert_sql(&format!("VALUES ({})", vec!["?"; table.columns.len()].join(", ")), *overwrite)
+                    table.insert_sql(
+                        &format!("VALUES ({})", vec!["?"; table.columns.len()].join(", ")),
+                        *overwrite,
+                    )
                 });
                 let mut statement = self.connection.prepare_cached(sql)?;
                 for row in values.chunks(table.columns.len()) {

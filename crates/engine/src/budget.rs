@@ -1,0 +1,63 @@
+//! A bound on the bytes that requests and replies hold in memory together.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use reknock_client::types::ErrorCode;
+
+use crate::{Error, Result};
+
+/// A holder of more than this leaves the last quarter of the budget to smaller ones.
+const LARGE: usize = 512 << 10;
+
+pub struct Budget {
+    used: Arc<AtomicUsize>,
+    total: usize,
+}
+
+/// A share of the budget, given back when dropped.
+#[derive(Debug)]
+pub struct Reservation {
+    used: Arc<AtomicUsize>,
+    total: usize,
+    bytes: usize,
+}
+
+impl Budget {
+    pub fn new(total: usize) -> Budget {
+        Budget { used: Arc::default(), total }
+    }
+
+    pub fn used(&self) -> usize {
+        self.used.load(Ordering::Relaxed)
+    }
+
+    pub fn reservation(&self) -> Reservation {
+        Reservation { used: self.used.clone(), total: self.total, bytes: 0 }
+    }
+}
+
+impl Reservation {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn grow(&mut self, more: usize) -> Result<()> {
+        let limit = if self.bytes + more > LARGE { self.total / 4 * 3 } else { self.total };
+        let take = |used: usize| Some(used + more).filter(|used| *used <= limit);
+        self.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).map_err(|_| {
+            Error::new(
+                ErrorCode::RateLimited,
+                "the server holds as many payload bytes as it can; try again shortly",
+            )
+        })?;
+        self.bytes += more;
+        Ok(())
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.used.fetch_sub(self.bytes, Ordering::Relaxed);
+    }
+}

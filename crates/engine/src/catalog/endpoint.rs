@@ -1,0 +1,205 @@
+//! A receiver that Reknock pushes to: a subscriber's URL, or a queue's push subscription.
+
+use http::header::{HeaderName, HeaderValue};
+use reknock_client::types::{Headers, MASK, PushSettings};
+use reknock_core::retry::{OnUnknown, RetryPolicy};
+use reknock_core::signature::{Signer, new_secret};
+use reknock_core::{Invalid, Span, Time, check, invalid};
+use serde::{Deserialize, Serialize};
+
+use super::objects::Derived;
+use crate::push::Address;
+use crate::{Config, vault};
+
+pub const DEFAULT_TIMEOUT: Span = Span::seconds(30);
+pub const DEFAULT_CONCURRENCY: u32 = 32;
+const MAX_HEADERS: usize = 32;
+const MAX_HEADER_BYTES: usize = 16 * 1024;
+/// Each secret that still signs lengthens a header on every request.
+const MAX_RETIRING_SECRETS: usize = 4;
+const RESERVED_HEADERS: [&str; 11] = [
+    "host",
+    "content-length",
+    "transfer-encoding",
+    "connection",
+    "keep-alive",
+    "upgrade",
+    "expect",
+    "te",
+    "trailer",
+    "idempotency-key",
+    "traceparent",
+];
+
+/// The secret that signs, and earlier ones that sign too until their overlap ends.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Keyring {
+    pub secret: String,
+    retiring: Vec<(String, Time)>,
+    #[serde(skip)]
+    signers: Derived<Vec<(Signer, Option<Time>)>>,
+}
+
+impl Keyring {
+    pub fn new(secret: String) -> Keyring {
+        Keyring { secret, retiring: Vec::new(), signers: Derived::default() }
+    }
+
+    /// Without a `secret`, the new one is of the same kind as the old.
+    pub fn rotate(
+        &mut self,
+        secret: Option<String>,
+        overlap: Option<Span>,
+        now: Time,
+    ) -> Result<(), Invalid> {
+        let until = now
+            + check::seconds(
+                "overlap_seconds",
+                overlap.unwrap_or(Span::days(1)),
+                Span::ZERO,
+                Span::days(365),
+            )?;
+        let made = || match new_secret(&vault::random::<32>()) {
+            secret if self.secret.starts_with("whsk_") => secret.replacen("whsec_", "whsk_", 1),
+            secret => secret,
+        };
+        let secret = secret.unwrap_or_else(made);
+        check_prefixed_secret(&secret)?;
+        self.retiring.insert(0, (std::mem::replace(&mut self.secret, secret), until));
+        // A short overlap after a leak must end the earlier secrets too.
+        self.retiring.iter_mut().for_each(|(_, end)| *end = until.min(*end));
+        self.retiring.retain(|(old, end)| *end > now && *old != self.secret);
+        self.retiring.truncate(MAX_RETIRING_SECRETS);
+        self.signers = Derived::default();
+        Ok(())
+    }
+
+    pub fn signers(&self, now: Time) -> impl Iterator<Item = &Signer> {
+        let parsed = self.signers.0.get_or_init(|| {
+            let retiring = self.retiring.iter().map(|(secret, until)| (secret, Some(*until)));
+            let all = [(&self.secret, None)].into_iter().chain(retiring);
+            all.filter_map(|(secret, until)| Some((Signer::parse(secret).ok()?, until))).collect()
+        });
+        parsed
+            .iter()
+            .filter(move |(_, until)| until.is_none_or(|until| until > now))
+            .map(|(signer, _)| signer)
+    }
+
+    pub fn public_key(&self) -> Option<String> {
+        self.signers(Time(i64::MAX)).next()?.public_key()
+    }
+}
+
+pub fn check_prefixed_secret(secret: &str) -> Result<(), Invalid> {
+    if !secret.starts_with("whsec_") && !secret.starts_with("whsk_") {
+        return Err(invalid!(
+            "`secret` must be whsec_ (HMAC) or whsk_ (Ed25519) and then base64; leave it out to have one made"
+        ));
+    }
+    Signer::parse(secret).map(drop)
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Endpoint {
+    pub url: String,
+    pub keyring: Keyring,
+    pub headers: Headers,
+    pub timeout: Span,
+    /// Without one, a push subscription follows its queue's retries.
+    pub retry: Option<RetryPolicy>,
+    pub max_concurrency: u32,
+    pub rate_per_second: Option<f64>,
+    pub breaker: bool,
+    pub on_unknown: OnUnknown,
+    #[serde(skip)]
+    address: Derived<Option<Address>>,
+}
+
+impl Endpoint {
+    /// The defaults, with a new secret and no URL yet.
+    pub fn blank() -> Endpoint {
+        Endpoint {
+            url: String::new(),
+            keyring: Keyring::new(new_secret(&vault::random::<32>())),
+            headers: Headers::new(),
+            timeout: DEFAULT_TIMEOUT,
+            retry: None,
+            max_concurrency: DEFAULT_CONCURRENCY,
+            rate_per_second: None,
+            breaker: true,
+            on_unknown: OnUnknown::Retry,
+            address: Derived::default(),
+        }
+    }
+
+    /// A copy with the given settings checked and applied.
+    pub fn with(&self, settings: PushSettings, tenant: &str, config: &Config) -> Result<Endpoint, Invalid> {
+        let mut endpoint = self.clone();
+        if let Some(url) = settings.url {
+            config.guard.check_url(&url, tenant)?;
+            endpoint.url = url.trim().to_owned();
+        }
+        if endpoint.url.is_empty() {
+            return Err(invalid!("`url` is required"));
+        }
+        if let Some(secret) = settings.secret.filter(|secret| *secret != self.keyring.secret) {
+            Signer::parse(&secret)?;
+            endpoint.keyring = Keyring::new(secret);
+        }
+        if let Some(mut headers) = settings.headers {
+            for (name, value) in headers.iter_mut().filter(|(_, value)| *value == MASK) {
+                let kept = self
+                    .headers
+                    .get(name)
+                    .ok_or_else(|| invalid!("`headers` has the mask as the value of {name}"))?;
+                value.clone_from(kept);
+            }
+            check_headers(&headers)?;
+            endpoint.headers = headers;
+        }
+        if let Some(retry) = settings.retry {
+            retry.check(config.max_delay)?;
+            endpoint.retry = Some(retry.filled());
+        }
+        if let Some(rate) = settings.rate_per_second {
+            endpoint.rate_per_second = Some(check::range("rate_per_second", rate, 0.001, 1_000_000.0)?);
+        }
+        endpoint.timeout = check_timeout(settings.timeout_seconds)?.unwrap_or(self.timeout);
+        let max_concurrency = settings.max_concurrency.unwrap_or(self.max_concurrency);
+        endpoint.max_concurrency = check::range("max_concurrency", max_concurrency, 1, 1024)?;
+        endpoint.breaker = settings.breaker.unwrap_or(self.breaker);
+        endpoint.on_unknown = settings.on_unknown.unwrap_or(self.on_unknown);
+        Ok(endpoint)
+    }
+
+    pub fn address(&self) -> Option<&Address> {
+        self.address.0.get_or_init(|| Address::parse(&self.url)).as_ref()
+    }
+}
+
+pub fn check_timeout(timeout: Option<Span>) -> Result<Option<Span>, Invalid> {
+    timeout.map(|timeout| check::seconds("timeout_seconds", timeout, Span(1), Span::seconds(900))).transpose()
+}
+
+pub fn check_headers(headers: &Headers) -> Result<(), Invalid> {
+    let bytes: usize = headers.iter().map(|(name, value)| name.len() + value.len()).sum();
+    if headers.len() > MAX_HEADERS || bytes > MAX_HEADER_BYTES {
+        return Err(invalid!(
+            "`headers` may have at most {MAX_HEADERS} entries and {MAX_HEADER_BYTES} bytes"
+        ));
+    }
+    for (name, value) in headers {
+        let parsed = HeaderName::try_from(name)
+            .map_err(|_| invalid!("`headers` has {name:?}, which is not a header name"))?;
+        let lower = parsed.as_str();
+        if RESERVED_HEADERS.contains(&lower) || lower.starts_with("webhook-") || lower.starts_with("reknock-")
+        {
+            return Err(invalid!("`headers` must not set {name}: Reknock sets it"));
+        }
+        if HeaderValue::try_from(value).is_err() {
+            return Err(invalid!("`headers` has a line break or control character in the value of {name}"));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,175 @@
+//! What the catalog holds. These types are stored as JSON, so their fields are the stored format.
+
+use std::sync::{Arc, OnceLock};
+
+use reknock_client::types::{IdLocator, QueueType, Scope};
+use reknock_core::matching::Filter;
+use reknock_core::order::Ordering;
+use reknock_core::provider::{Encoding, HashKind, Provider};
+use reknock_core::{DEFAULT_TENANT, NodeId, Span, Time};
+use serde::{Deserialize, Serialize};
+
+use super::endpoint::{Endpoint, Keyring};
+
+/// The source of Reknock's reports on itself.
+pub const REPORTS: &str = "reknock";
+/// As a subscriber's tenant: all of them.
+pub const EVERY_TENANT: &str = "*";
+
+/// A value worked out from its neighbours on first use. A copy starts empty, since it is about
+/// to be edited.
+pub struct Derived<T>(pub OnceLock<T>);
+
+impl<T> Default for Derived<T> {
+    fn default() -> Self {
+        Derived(OnceLock::new())
+    }
+}
+
+impl<T> Clone for Derived<T> {
+    fn clone(&self) -> Self {
+        Derived::default()
+    }
+}
+
+impl<T> PartialEq for Derived<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Installation {
+    pub id: String,
+    /// Tenants' first secrets and the console's sessions are derived from it.
+    pub secret: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Node {
+    pub node: NodeId,
+    /// It owns no lane, but is still finishing what it has out.
+    pub leaving: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Queue {
+    pub kind: QueueType,
+    pub paused: bool,
+    pub max_retries: u32,
+    pub retry_schedule: Vec<Span>,
+    pub visibility_timeout: Span,
+    pub retention: Span,
+    pub dedup_window: Span,
+    pub dead_letter_queue: Option<String>,
+    pub push: Option<Subscription>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Subscription {
+    pub id: String,
+    pub endpoint: Endpoint,
+}
+
+impl Default for Queue {
+    fn default() -> Queue {
+        Queue {
+            kind: QueueType::Standard,
+            paused: false,
+            max_retries: 5,
+            retry_schedule: [5, 300, 1800, 7200, 18000].map(Span::seconds).to_vec(),
+            visibility_timeout: Span::seconds(30),
+            retention: Span::days(14),
+            dedup_window: Span::days(1),
+            dead_letter_queue: None,
+            push: None,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    Url(Box<Endpoint>),
+    Queue(String),
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Subscriber {
+    pub description: String,
+    pub tenant: String,
+    pub paused: bool,
+    pub source: Option<String>,
+    pub event_types: Vec<String>,
+    pub filter: Filter,
+    pub ordering: Ordering,
+    pub target: Target,
+}
+
+impl Subscriber {
+    pub fn new(tenant: String, target: Target) -> Subscriber {
+        Subscriber {
+            description: String::new(),
+            paused: false,
+            source: None,
+            event_types: Vec::new(),
+            filter: Filter::new(),
+            ordering: Ordering::None,
+            tenant,
+            target,
+        }
+    }
+
+    pub fn endpoint(&self) -> Option<&Endpoint> {
+        match &self.target {
+            Target::Url(endpoint) => Some(endpoint),
+            Target::Queue(_) => None,
+        }
+    }
+
+    pub fn serves(&self, tenant: &str) -> bool {
+        self.tenant == tenant || self.tenant == EVERY_TENANT
+    }
+
+    /// Whether the keys of `tenant` may see it: it is that tenant's own, and has a URL.
+    pub fn belongs_to(&self, tenant: &str) -> bool {
+        self.tenant == tenant && self.endpoint().is_some()
+    }
+
+    /// Whose `--allow-destination` ranges its URL may use.
+    pub fn guarded_as(&self) -> &str {
+        if self.tenant == EVERY_TENANT { DEFAULT_TENANT } else { &self.tenant }
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    pub provider: Provider,
+    pub tenant: String,
+    pub secrets: Vec<String>,
+    pub header: Option<String>,
+    pub hash: Option<HashKind>,
+    pub encoding: Option<Encoding>,
+    pub prefix: Option<String>,
+    pub schema: Option<serde_json::Value>,
+    pub event_id: Option<IdLocator>,
+    pub event_type: Option<String>,
+    pub subject: Option<String>,
+    pub version: Option<String>,
+    #[serde(skip)]
+    pub validator: Derived<Option<Arc<jsonschema::Validator>>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ApiKey {
+    pub name: String,
+    pub hash: String,
+    pub scopes: Vec<Scope>,
+    pub tenant: Option<String>,
+    pub expires_at: Option<Time>,
+    pub revoked_at: Option<Time>,
+}
+
+/// Stored only once a tenant's secret has been rotated.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TenantSecret(pub Keyring);

@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use reknock_core::Span;
+use reknock_core::destination::Guard;
+
+use crate::Clock;
+
+/// Bytes of payload in memory at once: half for requests coming in, half for pushes going out.
+const MEMORY_BUDGET: usize = 256 << 20;
+
+#[derive(Clone)]
+pub struct Config {
+    pub admin_key: Option<String>,
+    pub encryption_key: Option<String>,
+    pub guard: Guard,
+    pub ca_file: Option<PathBuf>,
+    /// An HTTP proxy that pushes are tunnelled through.
+    pub proxy: Option<String>,
+    pub outboxes: Vec<String>,
+    pub max_delay: Span,
+    pub max_message_bytes: usize,
+    pub max_payload_bytes: usize,
+    pub retention: Span,
+    /// Pushes out at once, of all lanes.
+    pub max_pushes: u64,
+    /// Whether a tracer has been installed.
+    pub traces: bool,
+    pub clock: Clock,
+}
+
+impl Default for Config {
+    fn default() -> Config {
+        Config {
+            admin_key: None,
+            encryption_key: None,
+            guard: Guard::default(),
+            ca_file: None,
+            proxy: None,
+            outboxes: Vec::new(),
+            max_delay: Span::days(7),
+            max_message_bytes: 262_144,
+            max_payload_bytes: 26_214_400,
+            retention: Span::days(30),
+            max_pushes: 4096,
+            traces: false,
+            clock: Clock::default(),
+        }
+    }
+}
+
+impl Config {
+    /// The largest request body: the largest payload, and room for the fields around it.
+    pub fn max_request_bytes(&self) -> usize {
+        self.max_payload_bytes.max(self.max_message_bytes).max(1 << 20) + (64 << 10)
+    }
+
+    pub(crate) fn half_budget(&self) -> usize {
+        (MEMORY_BUDGET / 2).max(self.max_request_bytes() * 4)
+    }
+}

@@ -1,0 +1,134 @@
+//! `POST /in/{source}`: check the signature, then the shape, then commit.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::HeaderMap;
+use reknock_client::types::{ErrorCode, EventPublished, RejectionReason};
+use reknock_core::matching::LazyJson;
+use reknock_core::provider::{BodyHmac, Description, Headers, Locators};
+use reknock_core::signature::Forgery;
+use reknock_core::{Time, check};
+use reknock_store::Message;
+
+use super::publish::event_published;
+use super::rejections::Details;
+use crate::catalog::Item;
+use crate::catalog::objects::Source;
+use crate::writer::command::{Draft, Recipients};
+use crate::{Engine, Error, Result};
+
+pub enum Received {
+    Event(EventPublished),
+    /// The provider is testing the URL, and wants this text back.
+    Challenge(String),
+}
+
+impl Source {
+    fn verify(&self, headers: Headers<'_, '_>, body: &[u8], now: Time) -> std::result::Result<(), Forgery> {
+        let header = self.header.as_deref().unwrap_or_default().to_ascii_lowercase();
+        let custom = BodyHmac {
+            header: &header,
+            hash: self.hash.unwrap_or_default(),
+            encoding: self.encoding.unwrap_or_default(),
+            prefix: self.prefix.as_deref().unwrap_or_default(),
+        };
+        let mut verdict = Err(Forgery::BadSignature);
+        for secret in &self.secrets {
+            verdict = verdict.or_else(|_| self.provider.verify(custom, secret, headers, body, now));
+        }
+        verdict
+    }
+
+    /// What is wrong with the body's shape, if anything.
+    fn misshapen(&self, body: &LazyJson<'_>) -> Option<String> {
+        let compile = || jsonschema::validator_for(self.schema.as_ref()?).ok().map(Arc::new);
+        let validator = self.validator.0.get_or_init(compile).as_ref()?;
+        let Some(value) = body.value() else {
+            return Some("the body is not JSON, and the source has a `schema`".into());
+        };
+        let error = validator.validate(value).err()?;
+        let message = format!(
+            "the body does not meet the source's `schema` at {:?}: {}",
+            error.instance_path().as_str(),
+            error.masked()
+        );
+        Some(message.chars().take(1000).collect())
+    }
+}
+
+/// The draft of an inbound event. It has no fingerprint: a repeat is a repeat whatever its body.
+pub fn draft(source: &Item<Source>, description: Description, content_type: String, body: Bytes) -> Draft {
+    let message = Message {
+        tenant: source.tenant.clone(),
+        source: Some(source.name.clone()),
+        event_type: description.event_type,
+        subject: description.subject,
+        version: description.version,
+        content_type: Some(content_type),
+        body: Some(body),
+        ..Message::default()
+    };
+    let mut draft = Draft::new(message, Recipients::MatchingSubscribers);
+    draft.identify(description.event_id);
+    draft
+}
+
+impl Engine {
+    /// Fails unless there is such a source, so that the caller need not read a body for nothing.
+    pub async fn check_source(&self, name: &str) -> Result<()> {
+        if self.catalog.current().get::<Source>(name).is_none() {
+            check::name("source", name).map_err(|_| Error::not_found("source", name))?;
+            self.fresh_catalog().await?.require::<Source>(name)?;
+        }
+        Ok(())
+    }
+
+    /// Records that a request to a source was refused for its size.
+    pub async fn note_oversized(&self, name: &str, error: &Error) {
+        self.log_refusal(Details::new(RejectionReason::TooLarge, name, &error.message)).await;
+    }
+
+    pub async fn receive(&self, name: &str, headers: &HeaderMap, body: Bytes) -> Result<Received> {
+        let header =
+            |name: &str| headers.get(name).and_then(|value| std::str::from_utf8(value.as_bytes()).ok());
+        let mut source = self.catalog.current().require::<Source>(name)?;
+        if let Err(forgery) = source.verify(&header, &body, self.now()) {
+            // Another node may have just been given the secret.
+            let newest = self.fresh_catalog().await?.require::<Source>(name)?;
+            if newest.value == source.value || newest.verify(&header, &body, self.now()).is_err() {
+                self.log_refusal(Details::new(RejectionReason::BadSignature, name, &forgery.to_string()))
+                    .await;
+                return Err(Error::new(ErrorCode::Unauthorized, forgery.to_string()));
+            }
+            source = newest;
+        }
+        let (description, fault) = {
+            let json = LazyJson::new(&body);
+            if let Some(challenge) = source.provider.challenge(&json) {
+                return Ok(Received::Challenge(challenge));
+            }
+            let locators = Locators {
+                event_id: source.id_locators(),
+                event_type: source.event_type.as_deref(),
+                subject: source.subject.as_deref(),
+                version: source.version.as_deref(),
+            };
+            let (description, fault) = locators.describe(source.provider, &header, &json);
+            (description, source.misshapen(&json).or(fault.map(|fault| fault.0)))
+        };
+        let content_type = header("content-type").unwrap_or_default().to_owned();
+        if let Some(fault) = fault {
+            let details = Details::new(RejectionReason::InvalidShape, name, &fault);
+            self.keep_refused(vec![(
+                Details { content_type: Some(content_type), event: Some(description), ..details },
+                body,
+            )])
+            .await?;
+            return Err(Error::invalid(fault));
+        }
+        let accepted =
+            self.accept_one(draft(&source, description, content_type, body), header("traceparent")).await?;
+        Ok(Received::Event(event_published(self, None, accepted)))
+    }
+}

@@ -1,0 +1,92 @@
+//! The operations. Each checks its request, then reads the store, edits the catalog, or sends a
+//! command to the writer.
+
+mod bulk;
+pub mod claim;
+pub mod cron;
+pub mod delivery;
+pub mod drafts;
+pub mod erase;
+pub mod event;
+pub mod inbound;
+pub mod key;
+mod paging;
+pub mod payload;
+pub mod publish;
+pub mod pull;
+pub mod queue;
+pub mod rejections;
+pub mod secret;
+pub mod source;
+pub mod stats;
+pub mod subscriber;
+
+use reknock_client::types::ErrorCode;
+use reknock_core::matching::without_bom;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+const MAX_BATCH: usize = 1000;
+
+/// Reads a request's JSON, from HTTP or from an outbox. An error names the field at fault.
+pub fn parse_request<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let body = match without_bom(body) {
+        blank if blank.trim_ascii().is_empty() => b"{}",
+        // serde would also read a struct from a list of its values.
+        body if !body.trim_ascii_start().starts_with(b"{") => {
+            return Err(Error::invalid("the request body must be a JSON object, in UTF-8"));
+        }
+        body => body,
+    };
+    serde_json::from_slice(body).map_err(|error| {
+        // Tracking the path costs time, so it is done only once something is known to be wrong.
+        let tracked =
+            serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(body));
+        let path = tracked.err().map(|tracked| tracked.path().to_string()).filter(|path| path != ".");
+        let message = match path {
+            _ if !error.is_data() => format!("the request body is not valid JSON: {error}"),
+            Some(path) => format!("`{path}`: {error}"),
+            None => error.to_string(),
+        };
+        Error::invalid(message.chars().take(1000).collect::<String>())
+    })
+}
+
+/// Refuses with 413 what is larger than `most` bytes.
+pub fn check_size(what: &str, size: usize, most: usize, hint: &str) -> Result<()> {
+    if size <= most {
+        return Ok(());
+    }
+    Err(Error::new(ErrorCode::TooLarge, format!("{what} has {size} bytes, and the limit is {most}{hint}")))
+}
+
+fn check_batch(field: &str, items: usize) -> Result<()> {
+    if items <= MAX_BATCH {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("`{field}` has {items} items, and the limit is {MAX_BATCH}")))
+}
+
+/// Reads a request's `unset` list. Each setting comes with whether the request also sets it.
+fn unset<const N: usize>(names: Option<Vec<String>>, settings: [(&str, bool); N]) -> Result<[bool; N]> {
+    let names = names.unwrap_or_default();
+    for name in &names {
+        match settings.iter().find(|(setting, _)| setting == name) {
+            Some((_, false)) => {}
+            Some((_, true)) => {
+                return Err(Error::invalid(format!("`{name}` is both given and named in `unset`")));
+            }
+            None => {
+                let allowed = settings.map(|(setting, _)| setting).join(", ");
+                return Err(Error::invalid(format!("`unset` may name only {allowed}, not {name:?}")));
+            }
+        }
+    }
+    Ok(settings.map(|(setting, _)| names.iter().any(|name| name == setting)))
+}
+
+/// A setting after an update: the given value, or none if it is unset, or else as it was.
+fn updated<T>(given: Option<T>, is_unset: bool, before: Option<T>) -> Option<T> {
+    given.or(before.filter(|_| !is_unset))
+}

@@ -1,0 +1,64 @@
+//! Lists go by id, newest first. A cursor is the last id shown, so no row is skipped or repeated.
+
+use std::sync::Arc;
+
+use reknock_client::types::{Page, Paging};
+use reknock_core::{Id, Time, check};
+use reknock_store::IdRange;
+
+use crate::catalog::Item;
+use crate::{Error, Result};
+
+/// A page takes no further payload once it holds this much.
+const PAGE_BYTES: u64 = 8 << 20;
+
+pub struct Window {
+    pub range: IdRange,
+    pub limit: usize,
+}
+
+pub fn created_between(since: Option<Time>, until: Option<Time>) -> IdRange {
+    IdRange { from: since.map_or(Id(0), Id::first_at), to: until.map_or(Id::MAX, Id::first_at) }
+}
+
+impl Window {
+    pub fn new(paging: Paging<'_>) -> Result<Window> {
+        let mut range = created_between(paging.since, paging.until);
+        if let Some(cursor) = paging.cursor {
+            let last = Id::parse(cursor, "c")
+                .ok_or_else(|| Error::invalid("`cursor` must be a page's `next_cursor`"))?;
+            range.to = range.to.min(last);
+        }
+        Ok(Window { range, limit: check::range("limit", paging.limit.unwrap_or(50), 1, 1000)? as usize })
+    }
+
+    /// How many rows to read: one more than a page tells whether another follows.
+    pub fn to_read(&self) -> usize {
+        self.limit + 1
+    }
+
+    /// Cuts rows to a page. `weigh` gives each row's id and the payload bytes that it will bring.
+    pub fn cut<T>(&self, mut rows: Vec<T>, weigh: impl Fn(&T) -> (Id, u64)) -> Page<T> {
+        rows.retain(|row| weigh(row).0 >= self.range.from);
+        let (mut kept, mut bytes) = (0, 0);
+        while kept < rows.len().min(self.limit) && bytes < PAGE_BYTES {
+            bytes += weigh(&rows[kept]).1;
+            kept += 1;
+        }
+        let next_cursor = (kept < rows.len()).then(|| weigh(&rows[kept - 1]).0.text("c"));
+        rows.truncate(kept);
+        Page { items: rows, next_cursor }
+    }
+
+    /// A page of catalog objects.
+    pub fn of_items<'a, T: 'a, V>(
+        &self,
+        items: impl Iterator<Item = &'a Arc<Item<T>>>,
+        view: impl Fn(&Item<T>) -> V,
+    ) -> Page<V> {
+        let mut items: Vec<_> = items.filter(|item| item.id < self.range.to).collect();
+        items.sort_unstable_by_key(|item| std::cmp::Reverse(item.id));
+        let Page { items, next_cursor } = self.cut(items, |item| (item.id, 0));
+        Page { items: items.into_iter().map(|item| view(item)).collect(), next_cursor }
+    }
+}

@@ -1,0 +1,36 @@
+//! Payloads by reference.
+
+use aws_lc_rs::digest::{SHA256, digest};
+use reknock_client::types::{Nothing, PayloadStored, RawBody};
+use reknock_core::check;
+use reknock_store::{Access, Changes, Payload};
+
+use super::check_size;
+use crate::{Call, Engine, Error, Result};
+
+pub async fn put(
+    engine: &Engine,
+    _: &Call,
+    RawBody { content_type, bytes }: RawBody,
+) -> Result<PayloadStored> {
+    check_size("the body", bytes.len(), engine.config.max_payload_bytes, " (--max-payload-bytes)")?;
+    check::key("Content-Type", &content_type)?;
+    let reference = format!("sha256_{}", hex::encode(digest(&SHA256, &bytes)));
+    let payload = Payload {
+        reference,
+        size: bytes.len() as u64,
+        put_at: engine.now(),
+        content_type,
+        body: Some(bytes),
+    };
+    let mut changes = Changes::default();
+    changes.put_payload(&payload);
+    engine.store.begin(Access::Write).await?.commit(changes).await?;
+    Ok(PayloadStored { payload_ref: payload.reference, size: payload.size })
+}
+
+pub async fn get(engine: &Engine, call: &Call, _: Nothing) -> Result<RawBody> {
+    let payload = engine.store.read().await?.payload(&call.id).await?;
+    let payload = payload.ok_or_else(|| Error::not_found("stored payload", &call.id))?;
+    Ok(RawBody { content_type: payload.content_type, bytes: payload.body.unwrap_or_default() })
+}

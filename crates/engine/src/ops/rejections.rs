@@ -1,0 +1,194 @@
+//! The logs of what was refused at a source or in an outbox.
+//!
+//! Forgeries and genuine bodies go to separate logs, so that a flood of the first can never push
+//! out the second.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bytes::Bytes;
+use reknock_client::types::{self, *};
+use reknock_core::Id;
+use reknock_core::provider::Description;
+use reknock_core::scheduler::Bucket;
+use reknock_store::{Access, Changes, Rejection};
+use serde::{Deserialize, Serialize};
+
+use super::inbound;
+use super::paging::Window;
+use super::publish::event_published;
+use crate::catalog::objects::Source;
+use crate::{Call, Engine, Error, Result, from_json, locked, to_json};
+
+/// Refusals of strangers that get an entry of their own, on each node. The rest are summed up.
+const ENTRIES_PER_SECOND: f64 = 10.0;
+const FORGERIES_KEPT: usize = 200;
+const BODIES_KEPT: usize = 10_000;
+const BODY_BYTES_KEPT: usize = 256 << 20;
+/// Trimming reads a whole log, so for small bodies it is done only this often.
+const TRIM_EVERY: u64 = 64;
+const OUTBOX_LOG: &str = "outbox";
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Details {
+    pub reason: RejectionReason,
+    /// The source's name, or the outbox's.
+    pub source: String,
+    pub message: String,
+    pub count: u64,
+    pub operation: Option<String>,
+    pub content_type: Option<String>,
+    /// What the event would have been, so that it can be admitted without its headers.
+    pub event: Option<Description>,
+    pub admitted_at: Option<Time>,
+}
+
+impl Details {
+    pub fn new(reason: RejectionReason, source: &str, message: &str) -> Details {
+        let (source, message) = (source.to_owned(), message.to_owned());
+        Details {
+            reason,
+            source,
+            message,
+            count: 1,
+            operation: None,
+            content_type: None,
+            event: None,
+            admitted_at: None,
+        }
+    }
+
+    fn log(&self) -> String {
+        match self.reason {
+            RejectionReason::InvalidRequest => OUTBOX_LOG.to_owned(),
+            RejectionReason::InvalidShape => format!("{}/bodies", self.source),
+            RejectionReason::BadSignature | RejectionReason::TooLarge => format!("{}/strangers", self.source),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Throttle {
+    bucket: Mutex<Option<Bucket>>,
+    /// By source: refusals that have no entry yet.
+    summed: Mutex<HashMap<String, Details>>,
+    kept: AtomicU64,
+}
+
+impl Engine {
+    /// Records a refusal of a request that anyone could have sent.
+    pub(crate) async fn log_refusal(&self, details: Details) {
+        let has_entry = {
+            let (mut bucket, now) = (locked(&self.refusals.bucket), self.now());
+            let bucket = bucket.get_or_insert(Bucket::full(now));
+            bucket.available(ENTRIES_PER_SECOND, now).map(|_| bucket.take()).is_ok()
+        };
+        if !has_entry || self.write_rejections(vec![(details.clone(), None)]).await.is_err() {
+            let mut summed = locked(&self.refusals.summed);
+            summed.entry(details.source.clone()).or_insert(Details { count: 0, ..details }).count += 1;
+        }
+    }
+
+    pub(crate) async fn flush_refusals(&self) -> Result<()> {
+        let summed = std::mem::take(&mut *locked(&self.refusals.summed));
+        if !summed.is_empty() {
+            self.write_rejections(summed.into_values().map(|details| (details, None)).collect()).await?;
+        }
+        Ok(())
+    }
+
+    /// Keeps genuine bodies that had to be refused, whole.
+    pub(crate) async fn keep_refused(&self, refused: Vec<(Details, Bytes)>) -> Result<Vec<types::Rejection>> {
+        let written =
+            self.write_rejections(refused.into_iter().map(|(details, body)| (details, Some(body))).collect());
+        written.await?.iter().map(view).collect()
+    }
+
+    async fn write_rejections(&self, refused: Vec<(Details, Option<Bytes>)>) -> Result<Vec<Rejection>> {
+        let entry = |(details, body): (Details, Option<Bytes>)| Rejection {
+            id: self.new_ids(1, self.now()),
+            log: details.log(),
+            size: body.as_ref().map_or(0, |body| body.len() as u64),
+            details: to_json(&details),
+            body,
+        };
+        let entries: Vec<Rejection> = refused.into_iter().map(entry).collect();
+        let mut changes = Changes::default();
+        changes.put_rejections(&entries);
+        for entry in &entries {
+            if entry.body.is_none() {
+                changes.trim_rejections(&entry.log, FORGERIES_KEPT, 0);
+            } else if entry.size > 64 << 10
+                || self.refusals.kept.fetch_add(1, Ordering::Relaxed).is_multiple_of(TRIM_EVERY)
+            {
+                changes.trim_rejections(&entry.log, BODIES_KEPT, BODY_BYTES_KEPT);
+            }
+        }
+        self.store.begin(Access::Write).await?.commit(changes).await?;
+        Ok(entries)
+    }
+}
+
+fn view(entry: &Rejection) -> Result<types::Rejection> {
+    let Details { reason, source, message, count, operation, content_type, event, admitted_at } =
+        from_json(entry.details.as_bytes())?;
+    let shown = types::Rejection {
+        id: entry.id.text("rej"),
+        admissible: event.is_some() && admitted_at.is_none(),
+        created_at: entry.id.created_at(),
+        payload: None,
+        payload_base64: None,
+        content_type: None,
+        reason,
+        message,
+        source,
+        operation,
+        count,
+        admitted_at,
+    };
+    Ok(shown.with_payload(entry.body.as_deref(), content_type))
+}
+
+async fn list(engine: &Engine, logs: &[String], query: ListQuery) -> Result<Page<types::Rejection>> {
+    let (window, mut tx) = (Window::new(query.paging())?, engine.store.read().await?);
+    let heads = tx.rejection_heads(logs, window.range.to, window.to_read()).await?;
+    let Page { items, next_cursor } = window.cut(heads, |entry| (entry.id, entry.size));
+    let entries = tx.rejections(&items.iter().map(|entry| entry.id).collect::<Vec<_>>()).await?;
+    Ok(Page { items: entries.iter().map(view).collect::<Result<_>>()?, next_cursor })
+}
+
+pub async fn of_source(engine: &Engine, call: &Call, query: ListQuery) -> Result<Page<types::Rejection>> {
+    engine.fresh_catalog().await?.require::<Source>(&call.id)?;
+    let reasons = [RejectionReason::InvalidShape, RejectionReason::BadSignature];
+    list(engine, &reasons.map(|reason| Details::new(reason, &call.id, "").log()), query).await
+}
+
+pub async fn of_outboxes(engine: &Engine, _: &Call, query: ListQuery) -> Result<Page<types::Rejection>> {
+    list(engine, &[OUTBOX_LOG.to_owned()], query).await
+}
+
+/// The body moves from the log to the event, where erasure and retention reach it.
+pub async fn admit(engine: &Engine, call: &Call, _: Nothing) -> Result<EventPublished> {
+    let found = engine.store.read().await?.rejections(Id::parse(&call.id, "rej").as_slice()).await?.pop();
+    let entry = found.ok_or_else(|| Error::not_found("rejection", &call.id))?;
+    let details: Details = from_json(entry.details.as_bytes())?;
+    let Some(description) = details.event.clone() else {
+        return Err(Error::conflict(
+            "only a well-signed body that was refused for its shape can be admitted",
+        ));
+    };
+    let source = engine.fresh_catalog().await?.require::<Source>(&details.source)?;
+    let (content_type, body) =
+        (details.content_type.clone().unwrap_or_default(), entry.body.clone().unwrap_or_default());
+    let accepted = engine
+        .accept_one(inbound::draft(&source, description, content_type, body), call.traceparent.as_deref())
+        .await?;
+
+    let details = to_json(&Details { admitted_at: details.admitted_at.or(Some(engine.now())), ..details });
+    let admitted = [Rejection { details, body: None, ..entry }];
+    let mut changes = Changes::default();
+    changes.put_rejections(&admitted);
+    engine.store.begin(Access::Write).await?.commit(changes).await?;
+    Ok(event_published(engine, None, accepted))
+}

@@ -1,0 +1,220 @@
+//! Sources of inbound webhooks: their settings.
+
+use reknock_client::types::{self, *};
+use reknock_core::check;
+use reknock_core::provider::check_locator;
+use reknock_core::signature::Verifier;
+
+use super::paging::Window;
+use super::{check_size, subscriber, unset, updated};
+use crate::catalog::Item;
+use crate::catalog::objects::{REPORTS, Source};
+use crate::{Call, Engine, Error, Result, to_json};
+
+const MAX_SECRETS: usize = 8;
+const MAX_SCHEMA_BYTES: usize = 256 << 10;
+
+fn view(source: &Item<Source>) -> types::Source {
+    let Source {
+        provider,
+        tenant,
+        secrets,
+        header,
+        hash,
+        encoding,
+        prefix,
+        schema,
+        event_id,
+        event_type,
+        subject,
+        version,
+        ..
+    } = source.value.clone();
+    types::Source {
+        name: source.name.clone(),
+        path: format!("/in/{}", source.name),
+        secret_count: secrets.len(),
+        subscriber: None,
+        created_at: source.id.created_at(),
+        provider,
+        tenant,
+        header,
+        hash,
+        encoding,
+        prefix,
+        schema,
+        event_id,
+        event_type,
+        subject,
+        version,
+    }
+}
+
+impl Source {
+    pub fn id_locators(&self) -> &[String] {
+        match &self.event_id {
+            None => &[],
+            Some(IdLocator::One(locator)) => std::slice::from_ref(locator),
+            Some(IdLocator::Several(locators)) => locators,
+        }
+    }
+
+    /// Checks the settings as a whole. Secrets lose the line break that pasting them often adds.
+    fn checked(mut self) -> Result<Source> {
+        check::range("the number of secrets", self.secrets.len(), 1, MAX_SECRETS)
+            .map_err(|_| Error::invalid(format!("`secrets` must have 1 to {MAX_SECRETS} entries")))?;
+        for secret in &mut self.secrets {
+            *secret = secret.trim().to_owned();
+            check::length("secrets", secret, 1024)?;
+            if self.provider == Provider::StandardWebhooks {
+                Verifier::parse(secret).map_err(|error| Error::invalid(format!("`secrets`: {error}")))?;
+            } else if secret.trim_start_matches("whsec_").is_empty() {
+                return Err(Error::invalid("`secrets` must not hold an empty secret"));
+            }
+        }
+        let of_hmac = [
+            ("header", self.header.is_some()),
+            ("hash", self.hash.is_some()),
+            ("encoding", self.encoding.is_some()),
+            ("prefix", self.prefix.is_some()),
+        ];
+        match (self.provider, of_hmac.iter().find(|(_, is_given)| *is_given)) {
+            (Provider::Hmac, _) if self.header.is_none() => {
+                return Err(Error::invalid(
+                    "`header` is required for the provider hmac: the header that holds the signature",
+                ));
+            }
+            (Provider::Hmac, _) | (_, None) => {}
+            (provider, Some((setting, _))) => {
+                return Err(Error::invalid(format!(
+                    "`{setting}` is for the provider hmac; {provider} has its own scheme"
+                )));
+            }
+        }
+        check::optional(check::name, "header", &self.header)?;
+        check::optional(check::key, "prefix", &self.prefix)?;
+        if self.event_id.is_some() {
+            check::range("the length of event_id", self.id_locators().len(), 1, 16)?;
+        }
+        self.id_locators().iter().try_for_each(|locator| check_locator("event_id", locator))?;
+        for (field, locator) in
+            [("event_type", &self.event_type), ("subject", &self.subject), ("version", &self.version)]
+        {
+            check::optional(check_locator, field, locator)?;
+        }
+        if let Some(schema) = &self.schema {
+            check_size("`schema`", to_json(schema).len(), MAX_SCHEMA_BYTES, "")?;
+            jsonschema::validator_for(schema)
+                .map_err(|error| Error::invalid(format!("`schema` is not a usable JSON Schema: {error}")))?;
+        }
+        Ok(self)
+    }
+}
+
+/// Creating the same source again succeeds, so a call whose reply was lost can be repeated.
+pub async fn create(engine: &Engine, call: &Call, request: CreateSourceRequest) -> Result<types::Source> {
+    let CreateSourceRequest {
+        name,
+        provider,
+        secrets,
+        tenant,
+        queue,
+        url,
+        header,
+        hash,
+        encoding,
+        prefix,
+        schema,
+        event_id,
+        event_type,
+        subject,
+        version,
+    } = request;
+    check::name("name", &name)?;
+    if name == REPORTS {
+        return Err(Error::invalid(
+            "`name` must not be reknock: that is the source of Reknock's reports on itself",
+        ));
+    }
+    let (tenant, validator) = (call.tenant(tenant)?, Default::default());
+    let source = Source {
+        provider,
+        tenant,
+        secrets,
+        header,
+        hash,
+        encoding,
+        prefix,
+        schema,
+        event_id,
+        event_type,
+        subject,
+        version,
+        validator,
+    };
+    let source = source.checked()?;
+
+    let mut edit = engine.edit().await?;
+    if edit.catalog.get::<Source>(&name).is_some_and(|existing| existing.value != source) {
+        return Err(Error::conflict(format!(
+            "the source {name:?} exists with other settings; use source/update"
+        )));
+    }
+    let mut shown = view(&*edit.put(&name, source)?);
+    if url.is_some() || queue.is_some() {
+        let (id, tenant) = (Some(format!("source_{name}")), Some(shown.tenant.clone()));
+        let request =
+            CreateSubscriberRequest { id, tenant, source: Some(name), url, queue, ..Default::default() };
+        shown.subscriber = Some(subscriber::add(&mut edit, engine, call, request).await?);
+    }
+    edit.commit().await.map(|_| shown)
+}
+
+pub async fn update(engine: &Engine, call: &Call, request: UpdateSourceRequest) -> Result<types::Source> {
+    let [no_schema, no_id, no_type, no_subject, no_version, no_prefix] = unset(
+        request.unset,
+        [
+            ("schema", request.schema.is_some()),
+            ("event_id", request.event_id.is_some()),
+            ("event_type", request.event_type.is_some()),
+            ("subject", request.subject.is_some()),
+            ("version", request.version.is_some()),
+            ("prefix", request.prefix.is_some()),
+        ],
+    )?;
+    let mut edit = engine.edit().await?;
+    let before = edit.catalog.require::<Source>(&call.id)?.value.clone();
+    let provider = request.provider.unwrap_or(before.provider);
+    let not_hmac = provider != Provider::Hmac;
+    let source = Source {
+        provider,
+        secrets: request.secrets.unwrap_or(before.secrets),
+        header: updated(request.header, not_hmac, before.header),
+        hash: updated(request.hash, not_hmac, before.hash),
+        encoding: updated(request.encoding, not_hmac, before.encoding),
+        prefix: updated(request.prefix, not_hmac || no_prefix, before.prefix),
+        schema: updated(request.schema, no_schema, before.schema),
+        event_id: updated(request.event_id, no_id, before.event_id),
+        event_type: updated(request.event_type, no_type, before.event_type),
+        subject: updated(request.subject, no_subject, before.subject),
+        version: updated(request.version, no_version, before.version),
+        ..before
+    };
+    let shown = view(&*edit.put(&call.id, source.checked()?)?);
+    edit.commit().await.map(|_| shown)
+}
+
+pub async fn list(engine: &Engine, _: &Call, query: ListQuery) -> Result<Page<types::Source>> {
+    Ok(Window::new(query.paging())?.of_items(engine.fresh_catalog().await?.all(), view))
+}
+
+pub async fn get(engine: &Engine, call: &Call, _: Nothing) -> Result<types::Source> {
+    Ok(view(&*engine.fresh_catalog().await?.require(&call.id)?))
+}
+
+pub async fn delete(engine: &Engine, call: &Call, _: Nothing) -> Result<Done> {
+    let mut edit = engine.edit().await?;
+    edit.catalog.require::<Source>(&call.id)?;
+    edit.remove::<Source>(&call.id);
+    edit.commit().await.map(|_| Done {})
+}

@@ -1,0 +1,110 @@
+//! From a leased delivery to a signed request.
+
+use std::borrow::Cow;
+
+use bytes::Bytes;
+use http::header::{CONTENT_TYPE, HOST, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
+use http_body_util::Full;
+use percent_encoding::{CONTROLS, utf8_percent_encode};
+use reknock_client::types::Headers;
+use reknock_core::retry::OnUnknown;
+use reknock_core::{DEFAULT_TENANT, Span};
+use serde::{Deserialize, Serialize};
+
+use super::Address;
+use crate::catalog::Catalog;
+use crate::catalog::policy::Lane;
+use crate::writer::command::Leased;
+use crate::{Engine, Error, Result, views};
+
+/// Where a one-off webhook goes. It is sealed and stored with the message.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Route {
+    pub url: String,
+    #[serde(default, skip_serializing_if = "Headers::is_empty")]
+    pub headers: Headers,
+}
+
+pub struct Prepared<'a> {
+    pub address: Cow<'a, Address>,
+    /// Whose `--allow-destination` ranges apply.
+    pub tenant: &'a str,
+    pub request: http::Request<Full<Bytes>>,
+    pub timeout: Span,
+    /// A kept-alive connection may be closed under the request, which leaves its fate unknown.
+    pub fresh_connection: bool,
+}
+
+pub fn prepare<'a>(
+    engine: &Engine,
+    catalog: &'a Catalog,
+    leased: &'a Leased,
+    traceparent: Option<String>,
+) -> Result<Prepared<'a>> {
+    let Leased { delivery, message } = leased;
+    let (lane, now) = (catalog.lane(delivery.lane), engine.now());
+    let (address, own_headers, keyring) = match lane.endpoint() {
+        Some(endpoint) => (
+            endpoint.address().map(Cow::Borrowed),
+            Cow::Borrowed(&endpoint.headers),
+            Cow::Borrowed(&endpoint.keyring),
+        ),
+        None => {
+            let route: Route = engine.vault.open(message.route.as_deref().unwrap_or_default())?;
+            (
+                Address::parse(&route.url).map(Cow::Owned),
+                Cow::Owned(route.headers),
+                catalog.tenant_keyring(&delivery.tenant),
+            )
+        }
+    };
+    let address = address.ok_or_else(|| Error::invalid("the URL cannot be used in a request"))?;
+    let body = message.body.clone().unwrap_or_default();
+    let (webhook_id, timestamp) = (views::webhook_id(delivery, message), now.unix_seconds());
+    let signatures: Vec<String> =
+        keyring.signers(now).map(|signer| signer.sign(&webhook_id, timestamp, &body)).collect();
+
+    let mut headers = HeaderMap::with_capacity(16 + own_headers.len());
+    headers.insert(HOST, address.host_header.clone());
+    headers.insert(USER_AGENT, HeaderValue::from_static(concat!("Reknock/", env!("CARGO_PKG_VERSION"))));
+    let mut set = |name: HeaderName, value: Option<&str>| {
+        if let Some(value) = value.filter(|value| !value.is_empty()).and_then(|value| value.try_into().ok()) {
+            headers.insert(name, value);
+        }
+    };
+    let named = HeaderName::from_static;
+    set(CONTENT_TYPE, Some(message.content_type.as_deref().unwrap_or("application/json")));
+    set(named("webhook-id"), Some(&webhook_id));
+    set(named("webhook-timestamp"), Some(&timestamp.to_string()));
+    set(named("webhook-signature"), Some(&signatures.join(" ")));
+    set(named("idempotency-key"), Some(delivery.caller_key.as_deref().unwrap_or(&webhook_id)));
+    set(named("reknock-attempt"), Some(&delivery.attempt_count.to_string()));
+    set(named("reknock-event-id"), message.event_id.as_deref());
+    set(named("reknock-event-type"), message.event_type.as_deref());
+    set(named("reknock-source"), message.source.as_deref());
+    // Many HTTP servers mangle or refuse header bytes outside ASCII.
+    let subject = message.subject.as_deref().map(|subject| Cow::from(utf8_percent_encode(subject, CONTROLS)));
+    set(named("reknock-subject"), subject.as_deref());
+    set(named("reknock-version"), message.version.map(|version| version.to_string()).as_deref());
+    set(named("traceparent"), traceparent.as_deref());
+    for (name, value) in own_headers.iter() {
+        if let Ok(name) = name.try_into() {
+            set(name, Some(value));
+        }
+    }
+
+    let mut request = http::Request::new(Full::new(body));
+    (*request.method_mut(), *request.uri_mut(), *request.headers_mut()) =
+        (http::Method::POST, address.path.clone(), headers);
+    Ok(Prepared {
+        tenant: match lane {
+            Lane::Subscriber(subscriber) => subscriber.guarded_as(),
+            Lane::Queue(_) => DEFAULT_TENANT,
+            Lane::Other => &delivery.tenant,
+        },
+        timeout: lane.timeout(delivery),
+        fresh_connection: delivery.marks.fresh_connection || lane.on_unknown(delivery) == OnUnknown::Hold,
+        address,
+        request,
+    })
+}

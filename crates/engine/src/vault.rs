@@ -1,0 +1,75 @@
+//! Secrets at rest. A sealed value's first byte says whether it is encrypted.
+
+use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use aws_lc_rs::hmac;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result, from_json, to_json};
+
+const PLAIN: u8 = 0;
+const ENCRYPTED: u8 = 1;
+const MIN_KEY_BYTES: usize = 16;
+
+pub fn random<const N: usize>() -> [u8; N] {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).expect("the operating system provides random numbers");
+    bytes
+}
+
+/// A secret that depends only on `key` and `purpose`.
+pub fn derive(key: &str, purpose: &[u8]) -> hmac::Tag {
+    hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key.as_bytes()), purpose)
+}
+
+pub struct Vault {
+    key: Option<LessSafeKey>,
+}
+
+impl Vault {
+    pub fn new(secret: Option<&str>) -> Result<Vault> {
+        let Some(secret) = secret else { return Ok(Vault { key: None }) };
+        let key = UnboundKey::new(&AES_256_GCM_SIV, derive(secret, b"reknock vault").as_ref());
+        let key = key.ok().filter(|_| secret.len() >= MIN_KEY_BYTES).ok_or_else(|| {
+            Error::invalid(format!(
+                "REKNOCK_ENCRYPTION_KEY must have at least {MIN_KEY_BYTES} characters; make one with: openssl rand -hex 32"
+            ))
+        })?;
+        Ok(Vault { key: Some(LessSafeKey::new(key)) })
+    }
+
+    /// Whether `sealed` was stored before there was a key.
+    pub fn should_reseal(&self, sealed: &[u8]) -> bool {
+        self.key.is_some() && sealed.first() == Some(&PLAIN)
+    }
+
+    pub fn seal(&self, value: &impl Serialize) -> Vec<u8> {
+        let mut body = to_json(value).into_bytes();
+        let Some(key) = &self.key else { return [&[PLAIN], &body[..]].concat() };
+        let nonce = random::<NONCE_LEN>();
+        key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut body)
+            .expect("settings are far below the cipher's size limit");
+        [&[ENCRYPTED], &nonce[..], &body].concat()
+    }
+
+    pub fn open<T: DeserializeOwned>(&self, sealed: &[u8]) -> Result<T> {
+        let (nonce, body) = match sealed {
+            [PLAIN, body @ ..] => return from_json(body),
+            [ENCRYPTED, rest @ ..] if let Some(parts) = rest.split_first_chunk() => parts,
+            _ => return Err(Error::unavailable("a stored secret is damaged")),
+        };
+        let key = self.key.as_ref().ok_or_else(|| {
+            Error::unavailable(
+                "the database's secrets are encrypted; set REKNOCK_ENCRYPTION_KEY to their key",
+            )
+        })?;
+        let mut body = body.to_vec();
+        from_json(key.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::empty(), &mut body).map_err(
+            |_| {
+                Error::unavailable(
+                    "REKNOCK_ENCRYPTION_KEY is not the key that the database's secrets were encrypted with",
+                )
+            },
+        )?)
+    }
+}

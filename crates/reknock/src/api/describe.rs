@@ -1,0 +1,173 @@
+//! The OpenAPI document and discovery, both made from the routes' own types.
+
+use http::Method;
+use reknock_client::types::{ApiError, ErrorCode, EventPublished};
+use reknock_core::Word;
+use schemars::SchemaGenerator;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value, json};
+
+use super::examples;
+use super::routes::{Route, Routes};
+
+/// A request's schema, whole in itself.
+pub fn request_schema(route: &Route) -> Value {
+    let mut generator =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut schema = (route.request)(&mut generator).to_value();
+    // The same type serves inside a batch, which names the queue once.
+    if route.id == "queue.publish" {
+        schema["required"] = json!(["queue", "payload"]);
+        schema["properties"]["queue"]["type"] = json!("string");
+    }
+    schema
+}
+
+fn reply_generator(definitions_path: &'static str) -> SchemaGenerator {
+    let settings = SchemaSettings::draft2020_12().for_serialize();
+    settings.with(|settings| settings.definitions_path = definitions_path.into()).into_generator()
+}
+
+fn envelope(ok: bool, field: &str, schema: impl Into<Value>) -> Value {
+    json!({ "type": "object", "properties": { "ok": { "const": ok }, field: schema.into() }, "required": ["ok", field] })
+}
+
+fn reply_schema(route: &Route, generator: &mut SchemaGenerator) -> Value {
+    let data = (route.reply)(generator);
+    if route.gives_raw_body() {
+        return data.into();
+    }
+    let mut schema = envelope(true, "data", data);
+    if route.id == "queue.publish" {
+        schema["properties"]["message_id"] =
+            json!({ "type": "string", "description": "The same as `data.message_id`." });
+    }
+    schema
+}
+
+fn summary(route: &Route) -> Value {
+    json!({ "id": route.id, "method": route.method.as_str(), "path": route.template(), "summary": route.summary, "available": true })
+}
+
+pub fn capabilities(routes: &Routes) -> Value {
+    let capabilities: Vec<Value> = routes.all.iter().map(summary).collect();
+    json!({ "ok": true, "data": { "count": capabilities.len() }, "capabilities": capabilities })
+}
+
+pub fn capability(route: &Route) -> Value {
+    let mut generator = reply_generator("/$defs");
+    let mut response_schema = reply_schema(route, &mut generator);
+    response_schema["$defs"] = generator.take_definitions(true).into();
+    let mut capability = summary(route);
+    capability["ok"] = true.into();
+    capability["scopes"] = json!(route.scopes);
+    capability["tenant_keys"] = route.for_tenants.into();
+    capability["request_schema"] = request_schema(route);
+    capability["response_schema"] = response_schema;
+    capability["examples"] = examples::of(route);
+    capability
+}
+
+fn content(description: &str, media_type: &str, schema: Value) -> Value {
+    json!({ "description": description, "content": { media_type: { "schema": schema } } })
+}
+
+fn responses(success: Value) -> Value {
+    let failure =
+        |code: &ErrorCode| (code.code().to_string(), json!({ "$ref": "#/components/responses/Failure" }));
+    Map::from_iter([("200".to_owned(), success)].into_iter().chain(ErrorCode::ALL.iter().map(failure))).into()
+}
+
+fn path_parameter(name: &str) -> Value {
+    json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string", "minLength": 1 } })
+}
+
+fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
+    let media_type = |is_raw| if is_raw { "*/*" } else { "application/json" };
+    let scopes: Vec<&str> = route.scopes.iter().map(|scope| scope.as_str()).collect();
+    let tenants = if route.for_tenants { "" } else { " and no tenant" };
+    let (request, mut parameters) =
+        (request_schema(route), Vec::from_iter(route.path_id.map(path_parameter)));
+    let mut operation = json!({
+        "operationId": route.id,
+        "summary": route.summary,
+        "description": format!("Needs a key with the scope {}{tenants}.", scopes.join(" or ")),
+        "tags": [route.id.split('.').next()],
+        "responses": responses(content("Success", media_type(route.gives_raw_body()), reply_schema(route, generator))),
+    });
+    if route.method == Method::GET {
+        let fields = request["properties"].as_object().into_iter().flatten();
+        parameters
+            .extend(fields.map(|(name, schema)| json!({ "name": name, "in": "query", "schema": schema })));
+    } else {
+        let is_required = request.get("required").is_some();
+        operation["requestBody"] = content("", media_type(route.takes_raw_body()), request);
+        operation["requestBody"]["required"] = is_required.into();
+        parameters.push(json!({ "$ref": "#/components/parameters/IdempotencyKey" }));
+    }
+    operation["parameters"] = parameters.into();
+    operation
+}
+
+/// The paths that are not operations.
+fn other_paths(generator: &mut SchemaGenerator) -> Value {
+    let open = |summary: &str, parameters: Value| {
+        let success = content("Success", "application/json", json!({ "type": "object" }));
+        json!({ "get": { "summary": summary, "security": [], "parameters": parameters, "responses": responses(success) } })
+    };
+    let mut received = content(
+        "Stored",
+        "application/json",
+        envelope(true, "data", generator.subschema_for::<EventPublished>()),
+    );
+    received["content"]["text/plain"] =
+        json!({ "schema": { "type": "string", "description": "Slack's challenge." } });
+    json!({
+        "/healthz": open("Whether the process is up", json!([])),
+        "/readyz": open("Whether it can store and deliver", json!([])),
+        "/v1/discovery": open("Every operation", json!([])),
+        "/v1/discovery/{id}": open("One operation, with its schemas and examples", json!([path_parameter("id")])),
+        "/metrics": { "get": {
+            "summary": "Prometheus metrics",
+            "responses": responses(content("Success", "text/plain", json!({ "type": "string" }))),
+        } },
+        "/in/{name}": { "post": {
+            "summary": "Receive a provider's signed webhook",
+            "security": [],
+            "parameters": [path_parameter("name")],
+            "requestBody": content("The provider's own bytes", "*/*", json!({ "type": "string", "format": "binary" })),
+            "responses": responses(received),
+        } },
+    })
+}
+
+pub fn openapi(routes: &Routes) -> Value {
+    let mut generator = reply_generator("/components/schemas");
+    let mut paths = other_paths(&mut generator);
+    for route in &routes.all {
+        paths[route.template()] =
+            json!({ route.method.as_str().to_lowercase(): operation(route, &mut generator) });
+    }
+    let failure = content(
+        "A failure",
+        "application/json",
+        envelope(false, "error", generator.subschema_for::<ApiError>()),
+    );
+    json!({
+        "openapi": "3.1.0",
+        "info": { "title": "Reknock", "version": env!("CARGO_PKG_VERSION"), "license": { "name": "MIT", "identifier": "MIT" } },
+        "security": [{ "key": [] }],
+        "paths": paths,
+        "components": {
+            "securitySchemes": { "key": { "type": "http", "scheme": "bearer" } },
+            "parameters": { "IdempotencyKey": {
+                "name": "Idempotency-Key",
+                "in": "header",
+                "description": "Makes a publish or a create safe to repeat. A key or id in the body outranks it.",
+                "schema": { "type": "string" },
+            } },
+            "responses": { "Failure": failure },
+            "schemas": generator.take_definitions(true),
+        },
+    })
+}

@@ -1,0 +1,202 @@
+//! One route for each operation, made from the operation's own types.
+
+use std::any::Any;
+use std::collections::HashMap;
+
+use bytes::Bytes;
+use futures_util::future::BoxFuture;
+use http::Method;
+use http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE, HeaderValue};
+use reknock_client::operations::{self, Operation, PayloadGet, PayloadPut, path_of};
+use reknock_client::types::{ErrorCode, Published, RawBody, Scope};
+use reknock_engine::{
+    Call, Config, Engine, Error, Handler, Result, Visitor, parse_request, visit_operations,
+};
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::reply::{self, Response};
+
+const OCTETS: &str = "application/octet-stream";
+
+/// What a request brought, beside its path and caller.
+pub struct Input {
+    pub query: String,
+    pub content_type: Option<String>,
+    pub bytes: Bytes,
+}
+
+type Describe = fn(&mut SchemaGenerator) -> Schema;
+
+pub struct Route {
+    pub id: &'static str,
+    pub method: Method,
+    /// Without the id that may end it.
+    pub path: String,
+    pub path_id: Option<&'static str>,
+    pub summary: &'static str,
+    pub scopes: &'static [Scope],
+    pub for_tenants: bool,
+    pub request: Describe,
+    pub reply: Describe,
+    handler: fn(Engine, Call, Input) -> BoxFuture<'static, Result<Response>>,
+}
+
+impl Route {
+    fn new<O: Handler>(handler: fn(Engine, Call, Input) -> BoxFuture<'static, Result<Response>>) -> Route {
+        Route {
+            id: O::ID,
+            method: if O::METHOD == operations::Method::Get { Method::GET } else { Method::POST },
+            path: path_of(O::ID),
+            path_id: O::PATH_ID,
+            summary: O::SUMMARY,
+            scopes: O::SCOPES,
+            for_tenants: O::FOR_TENANTS,
+            request: O::Request::json_schema,
+            reply: SchemaGenerator::subschema_for::<O::Reply>,
+            handler,
+        }
+    }
+
+    /// Such as `/v1/queue/get/{queue}`.
+    pub fn template(&self) -> String {
+        self.path_id.map_or_else(|| self.path.clone(), |name| format!("{}/{{{name}}}", self.path))
+    }
+
+    pub fn takes_raw_body(&self) -> bool {
+        self.id == PayloadPut::ID
+    }
+
+    pub fn gives_raw_body(&self) -> bool {
+        self.id == PayloadGet::ID
+    }
+
+    /// The most bytes that its body may have, and what raises that.
+    pub fn max_body(&self, config: &Config) -> (usize, &'static str) {
+        const FIELDS: usize = 1 << 20;
+        match self.id {
+            PayloadPut::ID => (config.max_payload_bytes, " (--max-payload-bytes)"),
+            "queue.publish" | "cron.create" => (config.max_message_bytes + FIELDS, " (--max-message-bytes)"),
+            "queue.publish_batch"
+            | "queue.ack_batch"
+            | "webhook.send"
+            | "event.publish"
+            | "event.publish_batch"
+            | "subscriber.test" => (config.max_request_bytes(), " (--max-payload-bytes)"),
+            _ => (FIELDS, ""),
+        }
+    }
+
+    pub async fn run(&self, engine: &Engine, call: Call, input: Input) -> Result<Response> {
+        let work = (self.handler)(engine.clone(), call, input);
+        if self.scopes != [Scope::Admin] {
+            return work.await;
+        }
+        // An operator's change may take many steps, and must not stop halfway if the caller hangs up.
+        tokio::spawn(work).await.unwrap_or_else(|_| Err(Error::unavailable("the request was interrupted")))
+    }
+}
+
+fn parse_query<T: DeserializeOwned>(query: &str) -> Result<T> {
+    // An offset's `+` is often typed unescaped, and an empty value is a form field left blank.
+    let tidy = |pair: &str| match pair.split_once('=') {
+        Some((_, "")) => None,
+        Some(("since" | "until", _)) => Some(pair.replace('+', "%2B")),
+        _ => Some(pair.to_owned()),
+    };
+    let query = query.split('&').filter_map(tidy).collect::<Vec<_>>().join("&");
+    let pairs = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
+    serde_path_to_error::deserialize(pairs).map_err(|error| match error.path().to_string().as_str() {
+        "." => Error::invalid(error.inner().to_string()),
+        path => Error::invalid(format!("`{path}`: {}", error.inner())),
+    })
+}
+
+fn parse<T: DeserializeOwned>(input: Input) -> Result<T> {
+    match (input.query.is_empty(), input.bytes.trim_ascii()) {
+        (true, _) => parse_request(&input.bytes),
+        (false, b"" | b"{}") => parse_query(&input.query),
+        (false, _) => {
+            Err(Error::invalid("the request has both a query string and a body; put every field in the body"))
+        }
+    }
+}
+
+pub struct Routes {
+    pub all: Vec<Route>,
+    /// By path, and whether an id follows it.
+    by_path: [HashMap<String, usize>; 2],
+}
+
+impl Visitor for Routes {
+    fn json<O: Handler>(&mut self)
+    where
+        O::Request: DeserializeOwned + Send,
+        O::Reply: Serialize,
+    {
+        self.add(Route::new::<O>(|engine, call, input| {
+            Box::pin(async move {
+                let data = engine.call::<O>(&call, parse(input)?).await?;
+                let message_id =
+                    (&data as &dyn Any).downcast_ref::<Published>().map(|it| it.message_id.as_str());
+                Ok(reply::json(&reply::Success { ok: true, data: &data, message_id }))
+            })
+        }));
+    }
+}
+
+impl Routes {
+    pub fn new() -> Routes {
+        let mut routes = Routes { all: Vec::new(), by_path: Default::default() };
+        visit_operations(&mut routes);
+        routes.add(Route::new::<PayloadPut>(|engine, call, input| {
+            let body = RawBody {
+                content_type: input.content_type.unwrap_or_else(|| OCTETS.into()),
+                bytes: input.bytes,
+            };
+            Box::pin(async move { Ok(reply::success(&engine.call::<PayloadPut>(&call, body).await?)) })
+        }));
+        routes.add(Route::new::<PayloadGet>(|engine, call, input| {
+            Box::pin(async move {
+                let RawBody { content_type, bytes } = engine.call::<PayloadGet>(&call, parse(input)?).await?;
+                let mut response = reply::content(OCTETS, bytes);
+                response
+                    .headers_mut()
+                    .extend(content_type.try_into().ok().map(|value| (CONTENT_TYPE, value)));
+                // A stored page must never run as this origin, which is also the console's.
+                response.headers_mut().insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static("sandbox"));
+                Ok(response)
+            })
+        }));
+        routes
+    }
+
+    fn add(&mut self, route: Route) {
+        self.by_path[usize::from(route.path_id.is_some())].insert(route.path.clone(), self.all.len());
+        self.all.push(route);
+    }
+
+    pub fn by_id(&self, id: &str) -> Option<&Route> {
+        self.all.iter().find(|route| route.id == id)
+    }
+
+    /// The route for a path, and the id at its end, still percent-encoded. An id may hold slashes.
+    pub fn find<'p>(&self, path: &'p str) -> Option<(&Route, &'p str)> {
+        if let Some(index) = self.by_path[0].get(path) {
+            return Some((&self.all[*index], ""));
+        }
+        path.match_indices('/').skip(3).take(2).find_map(|(slash, _)| {
+            let index = self.by_path[1].get(&path[..slash])?;
+            Some((&self.all[*index], &path[slash + 1..])).filter(|(_, id)| !id.is_empty())
+        })
+    }
+
+    pub fn not_found(&self, path: &str) -> Error {
+        let near = self.all.iter().find(|route| route.path == path.trim_end_matches('/'));
+        let advice = near.map_or("GET /v1/discovery lists them".to_owned(), |route| {
+            format!("did you mean {}?", route.template())
+        });
+        Error::new(ErrorCode::NotFound, format!("there is no operation at this path; {advice}"))
+    }
+}

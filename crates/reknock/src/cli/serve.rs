@@ -1,0 +1,179 @@
+//! `reknock serve`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use reknock_core::Span;
+use reknock_core::destination::{Allowance, Guard};
+use reknock_engine::{Config, Engine};
+use reknock_store::Store;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+use super::telemetry::{LogFormat, Telemetry};
+use super::{Signals, key_file};
+use crate::api::body::Body;
+use crate::api::{App, server};
+
+/// Descriptors kept back for the database, DNS and the like.
+const SPARE_FILES: u64 = 128;
+const MAX_CONNECTIONS: u64 = 16_384;
+
+/// Run the server
+///
+/// REKNOCK_API_KEY is the admin key; without it, one is made at the first start.
+/// REKNOCK_ENCRYPTION_KEY encrypts stored secrets and headers.
+#[derive(clap::Args)]
+#[command(verbatim_doc_comment)]
+pub struct Args {
+    /// Address of the API, inbound hooks and console
+    #[arg(long, env = "REKNOCK_LISTEN", default_value = "127.0.0.1:7337", value_name = "HOST:PORT")]
+    listen: String,
+    /// A SQLite file, or a postgres:// URL
+    #[arg(long, env = "REKNOCK_DATABASE", default_value = "reknock.db", hide_env_values = true)]
+    database: String,
+    /// Connections for reads, beside the writer's own
+    #[arg(long, env = "REKNOCK_DATABASE_POOL", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=256))]
+    database_pool: u16,
+    /// Permit a private range, and plain http to it; CIDR@tenant permits it to one tenant. Repeatable
+    #[arg(long, env = "REKNOCK_ALLOW_DESTINATION", value_name = "CIDR", value_delimiter = ',')]
+    allow_destination: Vec<Allowance>,
+    /// PEM certificates to trust beside the system's roots
+    #[arg(long, env = "REKNOCK_CA_FILE")]
+    ca_file: Option<PathBuf>,
+    /// An http:// proxy to tunnel webhooks through
+    #[arg(long, env = "REKNOCK_PROXY", value_name = "URL", hide_env_values = true)]
+    proxy: Option<String>,
+    /// An application database (postgres://…, sqlite:…) whose outbox is relayed. Repeatable
+    #[arg(long, env = "REKNOCK_OUTBOX", value_name = "URL", hide_env_values = true)]
+    outbox: Vec<String>,
+    /// Longest single delay, first or retry; at most a year
+    #[arg(long, env = "REKNOCK_MAX_DELAY", default_value = "7d", value_parser = span_within(Span::ZERO, Span::days(366)))]
+    max_delay: Span,
+    /// Largest queue payload
+    #[arg(long, env = "REKNOCK_MAX_MESSAGE_BYTES", default_value_t = 262_144, value_parser = byte_limit())]
+    max_message_bytes: u32,
+    /// Largest event, webhook, stored or inbound body
+    #[arg(long, env = "REKNOCK_MAX_PAYLOAD_BYTES", default_value_t = 26_214_400, value_parser = byte_limit())]
+    max_payload_bytes: u32,
+    /// How long records, event ids, claims and version marks are kept after they end
+    #[arg(long, env = "REKNOCK_RETENTION", default_value = "30d", value_parser = span_within(Span(100), Span::days(36_500)))]
+    retention: Span,
+    /// Requests a second for each key, on each node
+    #[arg(long, env = "REKNOCK_RATE_LIMIT", value_parser = rate)]
+    rate_limit: Option<f64>,
+    /// How long a stop waits for requests that are out
+    #[arg(long, env = "REKNOCK_SHUTDOWN_TIMEOUT", default_value = "25s", value_parser = span_within(Span::ZERO, Span::hours(1)))]
+    shutdown_timeout: Span,
+    /// How users reach this server, for portal links
+    #[arg(long, env = "REKNOCK_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<url::Url>,
+    /// How log lines are written, to standard error
+    #[arg(long, env = "REKNOCK_LOG_FORMAT", value_enum, default_value_t, ignore_case = true)]
+    log_format: LogFormat,
+    /// error, warn, or info, which has a line for every attempt
+    #[arg(long, env = "REKNOCK_LOG_LEVEL", default_value = "info")]
+    log_level: tracing::Level,
+    /// An OTLP/HTTP collector for traces, such as http://localhost:4318 [default: OTEL_EXPORTER_OTLP_ENDPOINT]
+    #[arg(long, env = "REKNOCK_OTLP_ENDPOINT", value_name = "URL")]
+    otlp_endpoint: Option<url::Url>,
+}
+
+fn span_within(least: Span, most: Span) -> impl Fn(&str) -> anyhow::Result<Span> + Clone {
+    move |text| match text.parse()? {
+        span if (least..=most).contains(&span) => Ok(span),
+        _ => bail!("expected a duration from {least} to {most}"),
+    }
+}
+
+/// Both databases take a little under 1 GiB in one value.
+fn byte_limit() -> clap::builder::RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(1..=256 << 20)
+}
+
+fn rate(text: &str) -> anyhow::Result<f64> {
+    text.parse()
+        .ok()
+        .filter(|rate: &f64| rate.is_finite() && *rate > 0.0)
+        .context("expected a number above 0")
+}
+
+/// A variable that is set but empty is most likely a secret that failed to load.
+fn secret_variable(name: &str) -> anyhow::Result<Option<String>> {
+    match std::env::var_os(name).map(|value| value.to_string_lossy().trim().to_owned()) {
+        Some(value) if value.is_empty() => bail!("{name} is set but empty; give it a value, or unset it"),
+        value => Ok(value),
+    }
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let telemetry = Telemetry::start(args.log_format, args.log_level, args.otlp_endpoint.as_ref())?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(serve(args, telemetry.has_traces()));
+    // A name lookup that hangs must not keep the process from ending.
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    outcome
+}
+
+async fn serve(args: Args, traces: bool) -> anyhow::Result<()> {
+    let mut signals = Signals::new()?;
+    let files = rlimit::increase_nofile_limit(65_536).unwrap_or(1024).saturating_sub(SPARE_FILES).max(64);
+    let defaults = Config::default();
+    let config = Config {
+        admin_key: secret_variable("REKNOCK_API_KEY")?,
+        encryption_key: secret_variable("REKNOCK_ENCRYPTION_KEY")?,
+        guard: Guard { allowances: args.allow_destination },
+        ca_file: args.ca_file,
+        proxy: args.proxy,
+        outboxes: args.outbox,
+        max_delay: args.max_delay,
+        max_message_bytes: args.max_message_bytes as usize,
+        max_payload_bytes: args.max_payload_bytes as usize,
+        retention: args.retention,
+        max_pushes: defaults.max_pushes.min(files / 3),
+        traces,
+        ..defaults
+    };
+    let max_connections = (files - config.max_pushes * 5 / 4).min(MAX_CONNECTIONS) as usize;
+
+    let listener =
+        TcpListener::bind(&args.listen).await.with_context(|| format!("cannot listen on {}", args.listen))?;
+    let store = Store::open(&args.database, args.database_pool.into()).await?;
+    let engine = Engine::start(store, config).await?;
+    engine.ensure_admin_key(|key| key_file::show_and_save(&engine.installation_id(), key)).await?;
+    tracing::info!("listening on http://{}", listener.local_addr()?);
+
+    let public_url = args.public_url.map(|url| url.as_str().trim_end_matches('/').to_owned());
+    let (app, stop) =
+        (Arc::new(App::new(engine.clone(), args.rate_limit, public_url)), CancellationToken::new());
+    let http = tokio::spawn(server::serve(listener, max_connections, stop.clone(), move |head, body| {
+        let app = app.clone();
+        async move {
+            let mut body = Body(body);
+            let response = app.respond(&head, &mut body).await;
+            if !head.headers.contains_key(http::header::EXPECT) {
+                body.discard();
+            }
+            Some(response)
+        }
+    }));
+    tokio::select! {
+        () = signals.next() => tracing::info!("stopping; a second signal stops at once"),
+        () = engine.broken() => bail!("a background task has died, so the server stops rather than accept work alone"),
+    }
+
+    let deadline = tokio::time::Instant::now() + args.shutdown_timeout.as_duration();
+    let gracefully = async {
+        stop.cancel();
+        engine.begin_stop().await;
+        tokio::time::timeout_at(deadline, http).await.ok();
+        engine.stop(deadline.saturating_duration_since(tokio::time::Instant::now())).await;
+    };
+    tokio::select! {
+        _ = tokio::time::timeout_at(deadline + Duration::from_secs(3), gracefully) => tracing::info!("stopped"),
+        () = signals.next() => tracing::warn!("stopped at once; requests that were out will be recorded as unknown"),
+    }
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! Scratch PostgreSQL clusters.
+
+use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+/// PostgreSQL refuses to run as root.
+const NOBODY: u32 = 65534;
+
+pub async fn connect(url: &str) -> tokio_postgres::Client {
+    let (client, connection) = tokio_postgres::connect(url, tokio_postgres::NoTls).await.unwrap();
+    tokio::spawn(connection);
+    client
+}
+
+fn binaries() -> PathBuf {
+    let on_path = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect::<Vec<_>>();
+    let mut debian: Vec<_> = std::fs::read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.path().join("bin"))
+        .collect();
+    debian.sort();
+    let found = debian.into_iter().rev().chain(on_path).find(|dir| dir.join("initdb").exists());
+    found.expect("PostgreSQL's server is not installed: run scripts/test, or set REKNOCK_TEST_POSTGRES")
+}
+
+/// A cluster on a free port. It is stopped and removed when dropped, or when this process dies.
+pub struct Cluster {
+    pub port: u16,
+    /// Belongs to the user that the server runs as.
+    pub dir: PathBuf,
+    as_root: bool,
+    janitor: Option<Child>,
+}
+
+impl Cluster {
+    /// `files` are put in the data directory first; one named `extra.conf` adds settings.
+    pub fn start(files: &[(&str, &str)]) -> Cluster {
+        let dir = tempfile::Builder::new().prefix("reknock-postgres").tempdir().unwrap().keep();
+        let as_root = dir.metadata().unwrap().uid() == 0;
+        let mut cluster = Cluster { port: crate::free_port(), dir, as_root, janitor: None };
+        cluster.own(&cluster.dir);
+        let clean_up = r#"read -r _; "$0" stop -s -D "$1/data" -m immediate; rm -rf "$1""#;
+        let mut janitor = cluster.command("sh");
+        janitor.args(["-c", clean_up]).arg(binaries().join("pg_ctl")).arg(&cluster.dir).process_group(0);
+        cluster.janitor =
+            Some(janitor.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+
+        cluster.run(
+            "initdb",
+            &["-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"],
+        );
+        let settings = format!(
+            "port = {}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\nmax_connections = 300\n\
+             include_if_exists = 'extra.conf'\n",
+            cluster.port
+        );
+        for (name, text) in [("postgresql.conf", settings.as_str())].iter().chain(files) {
+            cluster.write(&format!("data/{name}"), text);
+        }
+        cluster.resume();
+        cluster
+    }
+
+    fn own(&self, path: &Path) {
+        if self.as_root {
+            chown(path, Some(NOBODY), Some(NOBODY)).unwrap();
+        }
+    }
+
+    /// Writes a file under `dir` that only the server's user can read.
+    pub fn write(&self, name: &str, text: &str) {
+        let path = self.dir.join(name);
+        std::fs::write(&path, text).unwrap();
+        std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o600)).unwrap();
+        self.own(&path);
+    }
+
+    /// A command that runs in `dir`, as the server's user.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.dir);
+        if self.as_root {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        command
+    }
+
+    fn run(&self, program: &str, args: &[&str]) {
+        let output = self.command(binaries().join(program)).args(args).output().unwrap();
+        let log = std::fs::read_to_string(self.dir.join("log")).unwrap_or_default();
+        assert!(
+            output.status.success(),
+            "{program} failed: {}\n{log}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+    }
+
+    pub fn url(&self) -> String {
+        format!("postgres://postgres@127.0.0.1:{}/postgres", self.port)
+    }
+
+    /// Stops it as a crash would.
+    pub fn crash(&self) {
+        self.run("pg_ctl", &["stop", "-w", "-D", "data", "-m", "immediate"]);
+    }
+
+    pub fn resume(&self) {
+        self.run("pg_ctl", &["start", "-w", "-D", "data", "-l", "log"]);
+    }
+}
+
+impl Drop for Cluster {
+    fn drop(&mut self) {
+        // Waiting closes its standard input, which is its cue.
+        self.janitor.take().map(|mut janitor| janitor.wait());
+    }
+}
