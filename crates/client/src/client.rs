@@ -27,6 +27,9 @@ pub enum Error {
     /// No answer came. The request may have been carried out.
     #[error("cannot reach the server")]
     Transport(#[source] Box<dyn std::error::Error + Send + Sync>),
+    /// From [`Client::once`]: someone else is doing the work. Try again later, and do not ack.
+    #[error("someone else holds the claim")]
+    Busy,
     /// What answered does not speak this API.
     #[error("unexpected reply: {0}")]
     Unexpected(String),
@@ -85,6 +88,17 @@ impl Client {
     /// How long a call keeps retrying. Default 30 seconds; zero is one try.
     pub fn with_retry_budget(self, retry_budget: Duration) -> Client {
         Client { retry_budget, ..self }
+    }
+
+    /// Tells the server's installation from any other. It needs no key.
+    #[doc(hidden)]
+    pub async fn installation_id(&self) -> Result<String, Error> {
+        #[derive(Deserialize)]
+        struct Health {
+            installation: String,
+        }
+        let request = self.http.get(format!("{}/healthz", self.url)).timeout(REQUEST_TIMEOUT);
+        Ok(parse_data::<Health>(&exchange(request).await.map_err(|(error, _)| error)?.bytes)?.installation)
     }
 
     pub(crate) async fn call<O: Operation>(

@@ -1,9 +1,25 @@
-//! The Rust client for Reknock, and the request and reply types that the server itself uses.
+#![doc = include_str!("../README.md")]
 
-#[cfg(feature = "http")]
+#[cfg(feature = "client")]
 mod client;
+mod effect;
+#[cfg(feature = "client")]
+mod once;
 pub mod operations;
+#[cfg(feature = "postgres")]
+pub mod postgres;
+#[cfg(feature = "sqlite")]
+pub mod sqlite;
 pub mod types;
+mod webhook;
+#[cfg(feature = "client")]
+mod worker;
 
-#[cfg(feature = "http")]
+#[cfg(feature = "client")]
 pub use client::{Client, Error};
+pub use effect::{Applied, EventKey, OutboxRequest};
+#[cfg(feature = "client")]
+pub use once::Work;
+pub use webhook::{VerifyError, Webhook, WebhookVerifier};
+#[cfg(feature = "client")]
+pub use worker::{HandlerError, Terminal, Worker};

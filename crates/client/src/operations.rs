@@ -41,7 +41,7 @@ macro_rules! declare {
     };
 }
 
-#[cfg(feature = "http")]
+#[cfg(feature = "client")]
 macro_rules! method {
     ($function:ident $name:ident $summary:literal [] Nothing $reply:ty) => {
         #[doc = $summary]
@@ -76,18 +76,18 @@ macro_rules! operations {
     )*})+) => {$(
         $(declare!($name $method $id $([$path])? ($request) -> $reply, $summary);)*
 
-        #[cfg(feature = "http")]
+        #[cfg(feature = "client")]
         #[doc = concat!("The `", stringify!($noun), "` operations.")]
         pub struct $api<'a>(pub(crate) &'a crate::Client);
 
-        #[cfg(feature = "http")]
+        #[cfg(feature = "client")]
         impl crate::Client {
             pub fn $noun(&self) -> $api<'_> {
                 $api(self)
             }
         }
 
-        #[cfg(feature = "http")]
+        #[cfg(feature = "client")]
         impl $api<'_> {
             $(method!($function $name $summary [$($path)?] $request $reply);)*
         }

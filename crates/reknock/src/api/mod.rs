@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use body::Body;
 use bytes::Bytes;
+pub use describe::request_schema;
 use http::header::AUTHORIZATION;
 use http::request::Parts;
 use http::{HeaderMap, Method};

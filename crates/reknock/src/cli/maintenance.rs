@@ -1,6 +1,5 @@
 //! Commands that work on a database, with no server.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -74,6 +73,6 @@ impl Command {
                 )
             }
         };
-        Ok(writeln!(std::io::stdout(), "{}", if as_json { for_scripts.to_string() } else { for_people })?)
+        Ok(super::output::print(if as_json { for_scripts.to_string() } else { for_people })?)
     }
 }

@@ -81,7 +81,7 @@ pub struct Args {
     otlp_endpoint: Option<url::Url>,
 }
 
-fn span_within(least: Span, most: Span) -> impl Fn(&str) -> anyhow::Result<Span> + Clone {
+pub fn span_within(least: Span, most: Span) -> impl Fn(&str) -> anyhow::Result<Span> + Clone {
     move |text| match text.parse()? {
         span if (least..=most).contains(&span) => Ok(span),
         _ => bail!("expected a duration from {least} to {most}"),
