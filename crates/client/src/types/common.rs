@@ -72,15 +72,15 @@ impl JsonSchema for Json {
 }
 
 pub(super) fn payload_fields(body: Option<&[u8]>) -> (Option<Json>, Option<String>) {
-    match body.map(|body| (body, serde_json::from_slice(body))) {
-        None => (None, None),
-        Some((_, Ok(json))) => (Some(json), None),
-        Some((body, Err(_))) => (None, Some(STANDARD.encode(body))),
-    }
+    let Some(body) = body else { return (None, None) };
+    let json = serde_json::from_slice::<Json>(body).ok();
+    // White space around a JSON value is part of the bytes, but cannot be part of a field.
+    let is_whole = json.as_ref().is_some_and(|json| json.text().len() == body.len());
+    (json, (!is_whole).then(|| STANDARD.encode(body)))
 }
 
 pub(super) fn payload_bytes(json: &Option<Json>, base64: &Option<String>) -> Option<Vec<u8>> {
-    json.as_ref().map(|json| json.text().into()).or_else(|| STANDARD.decode(base64.as_ref()?).ok())
+    base64.as_ref().map_or_else(|| json.as_ref().map(|json| json.text().into()), |text| STANDARD.decode(text).ok())
 }
 
 /// A body that is not JSON-wrapped: any bytes, of any type.

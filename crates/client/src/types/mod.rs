@@ -88,7 +88,7 @@ macro_rules! with_payload {
                 /// The payload exactly as it came, if it is JSON.
                 #[serde(default, deserialize_with = "Json::present", skip_serializing_if = "Option::is_none")]
                 pub payload: Option<Json>,
-                /// The payload, if it is not JSON.
+                /// The bytes, if they are not JSON or have white space around it.
                 #[serde(skip_serializing_if = "Option::is_none")]
                 pub payload_base64: Option<String>,
                 /// Set where the payload came with a type of its own.
