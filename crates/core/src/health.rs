@@ -10,6 +10,15 @@ const FIRST_PROBE_GAP: Span = Span::seconds(5);
 const LAST_PROBE_GAP: Span = Span::seconds(60);
 const MAX_HOLD: Span = Span::minutes(5);
 const DISABLE_AFTER: Span = Span::days(5);
+/// After this long with nothing tried, earlier failures no longer count towards disabling.
+/// It is twice the default schedule's longest delay.
+const FORGIVEN_AFTER: Span = Span::days(2);
+
+/// The time, if it is still to come. One further off than `longest`, the most that is ever set,
+/// means that the clock stepped back, and counts as past.
+fn pending(time: Option<Time>, longest: Span, now: Time) -> Option<Time> {
+    time.filter(|time| *time > now && *time - now <= longest)
+}
 
 /// What one attempt says about the receiver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +57,7 @@ pub struct Health {
     lone_culprit: Option<Id>,
     /// The first failure of any kind since the last success.
     pub failing_since: Option<Time>,
+    last_failed_at: Option<Time>,
     /// Set while the breaker is open.
     pub next_probe_at: Option<Time>,
     probe_gap: Span,
@@ -60,20 +70,23 @@ impl Health {
         if self.disabled {
             return None;
         }
+        self.held_until = pending(self.held_until, MAX_HOLD, now);
         if evidence.signal == Signal::Accepted {
-            let was_failing = self.is_failing();
+            let was_open = self.next_probe_at.is_some();
             // A success that was already out when the 429 came does not lift the hold.
-            *self = Health { held_until: self.held_until.filter(|until| *until > now), ..Health::default() };
-            return was_failing.then_some(Change::Recovered);
+            *self = Health { held_until: self.held_until, ..Health::default() };
+            return was_open.then_some(Change::Recovered);
+        }
+        if self.last_failed_at.replace(now).is_some_and(|last| now - last > FORGIVEN_AFTER) {
+            self.failing_since = None;
         }
         let since = *self.failing_since.get_or_insert(now);
         if evidence.signal == Signal::Gone || now - since >= DISABLE_AFTER {
             self.disabled = true;
             return Some(Change::Disabled);
         }
-        if let Some(probe_at) = self.next_probe_at
-            && evidence.started_at >= probe_at
-        {
+        let was_probe = |at| evidence.started_at >= at || at - now > LAST_PROBE_GAP;
+        if self.next_probe_at.is_some_and(was_probe) {
             self.probe_gap = self.probe_gap.times(2.0).clamp(FIRST_PROBE_GAP, LAST_PROBE_GAP);
             self.next_probe_at = Some(now + self.probe_gap);
         }
@@ -105,17 +118,16 @@ impl Health {
 
     /// Closes the breaker and lifts a hold. A disabled receiver stays disabled.
     pub fn close_breaker(&mut self) {
-        *self = Health { disabled: self.disabled, failing_since: self.failing_since, ..Health::default() };
+        let Health { disabled, failing_since, last_failed_at, .. } = *self;
+        *self = Health { disabled, failing_since, last_failed_at, ..Health::default() };
     }
 
     pub fn gate(&self, breaker: bool, now: Time) -> Gate {
         if self.disabled {
             return Gate::Closed;
         }
-        // A time further off than any that is ever set means that the clock stepped back.
-        let pending = |time: Option<Time>, longest| time.filter(|time| *time > now && *time - now <= longest);
         let probe_at = self.next_probe_at.filter(|_| breaker);
-        match pending(self.held_until, MAX_HOLD).max(pending(probe_at, LAST_PROBE_GAP)) {
+        match pending(self.held_until, MAX_HOLD, now).max(pending(probe_at, LAST_PROBE_GAP, now)) {
             Some(time) => Gate::Until(time),
             None if probe_at.is_some() => Gate::Probe,
             None => Gate::Open,

@@ -18,7 +18,8 @@ impl Receipt {
 
     pub fn parse(text: &str) -> Option<Receipt> {
         let (delivery, attempt) = text.rsplit_once('_')?;
-        Some(Receipt { delivery: Id::parse(delivery, "rcpt")?, attempt: attempt.parse().ok()? })
+        let receipt = Receipt { delivery: Id::parse(delivery, "rcpt")?, attempt: attempt.parse().ok()? };
+        (receipt.text() == text).then_some(receipt)
     }
 }
 

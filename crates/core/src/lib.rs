@@ -15,6 +15,7 @@ pub mod id;
 pub mod lease;
 pub mod matching;
 pub mod order;
+mod places;
 pub mod provider;
 pub mod retry;
 pub mod scheduler;

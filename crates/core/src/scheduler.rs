@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
+use crate::places::Places;
 use crate::{LaneId, Span, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +30,16 @@ pub struct Limits {
 pub struct Load {
     pub requests: u64,
     pub bytes: u64,
+}
+
+impl Load {
+    pub(crate) fn add(&mut self, size: u64) {
+        (self.requests, self.bytes) = (self.requests + 1, self.bytes + size);
+    }
+
+    pub(crate) fn remove(&mut self, size: u64) {
+        (self.requests, self.bytes) = (self.requests - 1, self.bytes - size);
+    }
 }
 
 /// A token bucket that holds a second's worth.
@@ -70,13 +81,15 @@ struct Lane {
 
 #[derive(Debug)]
 pub struct Scheduler {
-    capacity: Load,
+    places: Places,
     out: Load,
     lanes: HashMap<LaneId, Lane>,
     rota: VecDeque<LaneId>,
     alarms: BTreeSet<(Time, LaneId)>,
-    /// Lanes with nothing out that found the node full, in the order in which they did.
-    crowded_out: VecDeque<LaneId>,
+    /// Turns that have been taken and not yet ended.
+    open_turns: usize,
+    /// A place has come free while lanes wait for one.
+    has_freed: bool,
     /// Requests that a lane's former owner still has out.
     elsewhere: HashMap<LaneId, u32>,
     last_seen: Time,
@@ -85,12 +98,13 @@ pub struct Scheduler {
 impl Scheduler {
     pub fn new(capacity: Load) -> Scheduler {
         Scheduler {
-            capacity,
+            places: Places::new(capacity),
             out: Load::default(),
             lanes: HashMap::new(),
             rota: VecDeque::new(),
             alarms: BTreeSet::new(),
-            crowded_out: VecDeque::new(),
+            open_turns: 0,
+            has_freed: false,
             elsewhere: HashMap::new(),
             last_seen: Time::default(),
         }
@@ -108,6 +122,12 @@ impl Scheduler {
     pub fn offer(&mut self, lane: LaneId) {
         self.lanes.entry(lane).or_default().has_backlog = true;
         self.enrol(lane);
+    }
+
+    /// The lane comes from another node, which may just have spent its burst.
+    pub fn inherit(&mut self, lane: LaneId, now: Time) {
+        self.lanes.entry(lane).or_default().bucket = Some(Bucket { tokens: 0.0, filled_at: now });
+        self.offer(lane);
     }
 
     fn enrol(&mut self, id: LaneId) {
@@ -136,7 +156,7 @@ impl Scheduler {
     /// When [`Scheduler::take_turns`] will next have something, if nothing else happens.
     pub fn next_deadline(&self, now: Time) -> Option<Time> {
         let clock_stepped_back = now < self.last_seen && !self.alarms.is_empty();
-        if !self.rota.is_empty() || clock_stepped_back {
+        if !self.rota.is_empty() || self.has_freed || clock_stepped_back {
             Some(now)
         } else {
             self.alarms.first().map(|alarm| alarm.0)
@@ -150,7 +170,9 @@ impl Scheduler {
             self.set_alarm(id, None);
             self.enrol(id);
         }
-        let turns: Vec<LaneId> = self.rota.drain(..most.min(self.rota.len())).collect();
+        self.call_waiting();
+        self.open_turns = most.min(self.rota.len());
+        let turns: Vec<LaneId> = self.rota.drain(..self.open_turns).collect();
         for id in &turns {
             self.lanes.entry(*id).or_default().on_rota = false;
         }
@@ -181,36 +203,20 @@ impl Scheduler {
             (Gate::Open, Ok(tokens)) => (limits.max_concurrency.saturating_sub(out).min(tokens), None),
         };
         self.set_alarm(id, alarm);
+        if room == 0 {
+            self.places.withdraw(id);
+        }
         room
     }
 
     /// Takes a place for one request, if the node has one to spare for this lane.
-    ///
-    /// Slow lanes hold their places longer and would come to hold them all. So the more a lane
-    /// has out, the more it must leave free, and the last places are for lanes with nothing out.
     pub fn try_start(&mut self, id: LaneId, size: u64) -> bool {
-        let lane = self.lanes.entry(id).or_default();
-        let eighths = match lane.out.requests {
-            0 => 8,
-            1..4 => 6,
-            4..8 => 5,
-            _ => 4,
-        };
-        // Large payloads leave the last eighth of the bytes to small ones.
-        let byte_eighths = if size > self.capacity.bytes / 1024 { eighths.min(7) } else { eighths };
-        let fits = self.out.requests < self.capacity.requests * eighths / 8
-            && self.out.bytes + size <= self.capacity.bytes * byte_eighths / 8
-            && (lane.out.requests == 0 || lane.out.bytes + size <= self.capacity.bytes / 4);
-        if !fits && self.out.requests > 0 {
-            if lane.out.requests == 0 && !self.crowded_out.contains(&id) {
-                self.crowded_out.push_back(id);
-            }
+        let out = self.lanes.entry(id).or_default().out;
+        if !self.places.take(id, out, size, self.rota.len() + self.open_turns.saturating_sub(1)) {
             return false;
         }
-        for load in [&mut lane.out, &mut self.out] {
-            load.requests += 1;
-            load.bytes += size;
-        }
+        let lane = self.lanes.entry(id).or_default();
+        [&mut lane.out, &mut self.out].into_iter().for_each(|load| load.add(size));
         if let Some(bucket) = &mut lane.bucket {
             bucket.take();
         }
@@ -221,27 +227,31 @@ impl Scheduler {
     /// line; one that could not is woken by its alarm or by a request that finishes.
     pub fn end_turn(&mut self, id: LaneId, has_backlog: bool, progressed: bool) {
         self.lanes.entry(id).or_default().has_backlog = has_backlog;
+        if progressed || !has_backlog {
+            self.places.withdraw(id);
+        }
         if progressed {
             self.enrol(id);
         }
         self.forget_if_idle(id);
+        self.open_turns = self.open_turns.saturating_sub(1);
+        if self.open_turns == 0 {
+            self.call_waiting();
+        }
+    }
+
+    fn call_waiting(&mut self) {
+        self.has_freed = false;
+        self.places.call_waiting(self.rota.len()).into_iter().for_each(|id| self.enrol(id));
     }
 
     /// Gives back the place of a request that has ended.
     pub fn finish(&mut self, id: LaneId, size: u64) {
-        for load in [&mut self.lanes.entry(id).or_default().out, &mut self.out] {
-            load.requests -= 1;
-            load.bytes -= size;
-        }
-        // The last request to end wakes them all, since no later one would.
-        let woken =
-            if self.out.requests == 0 { self.crowded_out.len() } else { self.crowded_out.len().min(1) };
-        for lane in self.crowded_out.drain(..woken).collect::<Vec<_>>() {
-            self.enrol(lane);
-        }
-        if !self.crowded_out.is_empty() && self.lanes[&id].out.requests == 0 && self.has_backlog(id) {
-            self.crowded_out.push_back(id);
-        } else {
+        let lane = self.lanes.entry(id).or_default();
+        [&mut lane.out, &mut self.out].into_iter().for_each(|load| load.remove(size));
+        self.places.give_back(id, lane.out, size);
+        self.has_freed = self.places.has_waiting();
+        if !self.places.is_waiting(id) {
             self.enrol(id);
         }
         self.forget_if_idle(id);

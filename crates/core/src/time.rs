@@ -131,11 +131,12 @@ impl fmt::Display for Span {
 
 impl FromStr for Span {
     type Err = Invalid;
-    /// Reads what people type: `90`, `1.5s`, `5m`, `1h30m`, `7d`.
+    /// Reads what people type: `90`, `1.5s`, `5m`, `1h30m`, `7d`, `2w`, `1y`. A year is 365 days.
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let with_units = || {
             let span: jiff::Span = text.trim().to_lowercase().parse().ok()?;
-            Some(span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?.as_secs_f64())
+            let rest = span.years(0).to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
+            Some(Span::days(365 * i64::from(span.get_years())).as_seconds() + rest.as_secs_f64())
         };
         text.trim()
             .parse::<f64>()
@@ -249,11 +250,13 @@ mod tests {
             ("5M", 300_000),
             ("1h 30m", 5_400_000),
             ("7d", 604_800_000),
+            ("1w", 604_800_000),
+            ("1y 1s", 31_536_001_000),
         ] {
             assert_eq!(text.parse(), Ok(Span(millis)), "{text}");
             assert_eq!(Span(millis).to_string().parse(), Ok(Span(millis)));
         }
-        for text in ["", "-1", "-5m", "soon", "NaN", "inf", "1 month"] {
+        for text in ["", "-1", "-5m", "-1y", "soon", "NaN", "inf", "1 month"] {
             assert!(text.parse::<Span>().is_err(), "{text}");
         }
     }

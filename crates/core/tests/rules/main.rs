@@ -1,0 +1,28 @@
+//! The rules that depend on time, on a simulated clock.
+
+mod budgets;
+mod claims;
+mod cron;
+mod fairness;
+mod health;
+mod limits;
+mod node;
+mod order;
+mod parsers;
+
+use proptest::test_runner::{Config, RngSeed};
+use reknock_core::Time;
+
+/// 2030-01-01.
+const START: Time = Time(1_893_456_000_000);
+
+/// The same cases on every run, and no files left behind.
+fn seeded(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7337),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    }
+}

@@ -1,0 +1,87 @@
+use std::net::Ipv4Addr;
+
+use proptest::prelude::*;
+use reknock_core::cron::Schedule;
+use reknock_core::destination::{Allowance, Guard};
+use reknock_core::lease::Receipt;
+use reknock_core::matching::type_matches;
+use reknock_core::{Digest, Id, Span, Time};
+
+use crate::{START, seeded};
+
+fn matches_by_search(pattern: &[u8], text: &[u8]) -> bool {
+    match pattern.split_first() {
+        None => text.is_empty(),
+        Some((b'*', rest)) => (0..=text.len()).any(|skipped| matches_by_search(rest, &text[skipped..])),
+        Some((first, rest)) => text.first() == Some(first) && matches_by_search(rest, &text[1..]),
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(1000))]
+
+    #[test]
+    fn durations_and_times_survive_text_and_json(millis in prop_oneof![0..100_000i64, 0..400 * 86_400_000i64]) {
+        let (span, time) = (Span(millis), START + Span(millis));
+        prop_assert_eq!(span.to_string().parse(), Ok(span));
+        prop_assert_eq!(serde_json::from_str::<Span>(&serde_json::to_string(&span).unwrap()).unwrap(), span);
+        prop_assert_eq!(time.to_string().parse(), Ok(time));
+    }
+
+    #[test]
+    fn units_add_up(days in 0..400i64, hours in 0..100i64, minutes in 0..100i64, seconds in 0..100i64) {
+        let total = Span::seconds(((days * 24 + hours) * 60 + minutes) * 60 + seconds);
+        prop_assert_eq!(format!("{days}d{hours}h {minutes}m{seconds}s").parse(), Ok(total));
+    }
+
+    #[test]
+    fn ids_and_receipts_have_one_spelling(id in 0..i64::MAX, attempt in 0..2000u32, at in 0..24usize, stray in "[+0A_é -]") {
+        let receipt = Receipt { delivery: Id(id), attempt };
+        prop_assert_eq!(Id::parse_delivery(&Id(id).delivery()), Some(Id(id)));
+        prop_assert_eq!(Receipt::parse(&receipt.text()), Some(receipt));
+        let damaged = |mut text: String| {
+            text.insert_str(at.min(text.len()), &stray);
+            text
+        };
+        prop_assert_eq!(Id::parse_delivery(&damaged(Id(id).delivery())), None);
+        prop_assert_ne!(Receipt::parse(&damaged(receipt.text())), Some(receipt));
+    }
+
+    #[test]
+    fn type_patterns_match_as_a_plain_search_does(pattern in "[aé.*]{0,6}", event_type in "[aé.]{0,6}") {
+        prop_assert_eq!(type_matches(&pattern, &event_type), matches_by_search(pattern.as_bytes(), event_type.as_bytes()));
+    }
+
+    #[test]
+    fn an_allowance_permits_its_range_to_its_tenant_and_nothing_else(
+        base: u32,
+        prefix in 0..=32u32,
+        flipped_bit in 0..32u32,
+        owner in prop::option::of("[ab]@?[ab]"),
+        tenant in "[ab]@?[ab]",
+    ) {
+        let suffix = owner.as_ref().map_or(String::new(), |owner| format!("@{owner}"));
+        let guard = Guard { allowances: vec![format!("{}/{prefix}{suffix}", Ipv4Addr::from(base)).parse().unwrap()] };
+        let address = Ipv4Addr::from(base ^ (1 << flipped_bit));
+        let expected = flipped_bit < 32 - prefix && owner.is_none_or(|owner| owner == tenant);
+        prop_assert_eq!(guard.check_address(address.into(), false, &tenant).is_ok(), expected);
+        prop_assert_eq!(guard.check_address(address.to_ipv6_mapped().into(), false, &tenant).is_ok(), expected);
+    }
+
+    #[test]
+    fn odd_text_is_refused_or_read_within_bounds(text in prop_oneof!["\\PC{0,20}", "[0-9dhmse.+:/@ -]{0,24}"]) {
+        prop_assert!(!text.parse::<Span>().is_ok_and(|span| span < Span::ZERO));
+        prop_assert!(text.parse::<Time>().is_err());
+        prop_assert!(text.parse::<Allowance>().is_err() || text.contains(['.', ':']));
+        prop_assert_eq!((Receipt::parse(&text), Digest::from_webhook_id(&format!("msg_{text}"))), (None, None));
+    }
+
+    #[test]
+    fn an_odd_schedule_is_refused_or_fires_in_the_future(
+        fields in prop::collection::vec(prop_oneof![4 => Just("*".to_owned()), 1 => "[0-9*/,LW#?+é-]{1,4}"], 5..7),
+    ) {
+        if let Ok(schedule) = Schedule::parse(&fields.join(" "), "Europe/Berlin", START) {
+            prop_assert!(schedule.next_after(START) > Some(START));
+        }
+    }
+}
