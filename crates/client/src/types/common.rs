@@ -80,7 +80,9 @@ pub(super) fn payload_fields(body: Option<&[u8]>) -> (Option<Json>, Option<Strin
 }
 
 pub(super) fn payload_bytes(json: &Option<Json>, base64: &Option<String>) -> Option<Vec<u8>> {
-    base64.as_ref().map_or_else(|| json.as_ref().map(|json| json.text().into()), |text| STANDARD.decode(text).ok())
+    base64
+        .as_ref()
+        .map_or_else(|| json.as_ref().map(|json| json.text().into()), |text| STANDARD.decode(text).ok())
 }
 
 /// A body that is not JSON-wrapped: any bytes, of any type.

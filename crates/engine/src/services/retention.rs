@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use reknock_core::tally::Counter;
-use reknock_core::{Id, Span};
+use reknock_core::{Id, Span, Time};
 use reknock_store::{Access, Changes, IdRange};
 
 use super::Service;
@@ -14,18 +14,27 @@ use crate::{Engine, Result};
 
 const ROWS_PER_STEP: usize = 500;
 const PAYLOADS_PER_STEP: usize = 8;
+/// Retention goes by the wall clock, which may step during a rest.
+const LONGEST_REST: Span = Span::seconds(1);
 
 #[derive(Default)]
 pub struct Retention {
     /// Old messages up to here have been looked at. One that was still in use leaves later, with
     /// its last delivery.
     next_message: Id,
+    /// When it last found nothing more to remove.
+    caught_up_at: Time,
 }
 
 impl Service for Retention {
     const NAME: &'static str = "retention";
 
     async fn run_once(&mut self, engine: &Engine) -> Result<Duration> {
+        let every = engine.config.retention.times(0.1).clamp(Span(200), Span::seconds(10));
+        let rest = every.min(LONGEST_REST).as_duration();
+        if (Span::ZERO..every).contains(&(engine.now() - self.caught_up_at)) {
+            return Ok(rest);
+        }
         let mut tx = engine.store.begin(Access::Write).await?;
         let (began, now) = (Instant::now(), engine.now());
         let before = now - engine.config.retention;
@@ -52,8 +61,11 @@ impl Service for Retention {
 
         let has_more =
             [removed.len(), old.len(), others].contains(&ROWS_PER_STEP) || payloads == PAYLOADS_PER_STEP;
-        let usual_rest = engine.config.retention.times(0.1).clamp(Span(200), Span::seconds(10)).as_duration();
-        // With a backlog it takes at most half of the writer's time.
-        Ok(if has_more { began.elapsed() } else { usual_rest })
+        if has_more {
+            // With a backlog it takes at most half of the writer's time.
+            return Ok(began.elapsed());
+        }
+        self.caught_up_at = now;
+        Ok(rest)
     }
 }

@@ -54,10 +54,11 @@ impl Service for Folder {
             ages = all_ages(&mut tx, &catalog, engine.now()).await?;
         }
         if self.folded != Some(tallied) || !ages.is_empty() {
-            if fold(engine, ages).await? {
-                return Ok(began.elapsed());
+            match fold(engine, ages).await? {
+                Folded::All => self.folded = Some(tallied),
+                Folded::Part => return Ok(began.elapsed()),
+                Folded::Nothing => {}
             }
-            self.folded = Some(tallied);
         }
         if is_due(&mut self.swept_at, SWEEP_EVERY) {
             sweep(engine).await?;
@@ -67,11 +68,17 @@ impl Service for Folder {
     }
 }
 
-/// Returns whether more is waiting.
-async fn fold(engine: &Engine, ages: HashMap<LaneId, Span>) -> Result<bool> {
+enum Folded {
+    All,
+    Part,
+    /// Another node is folding, and may have begun before this node's latest changes.
+    Nothing,
+}
+
+async fn fold(engine: &Engine, ages: HashMap<LaneId, Span>) -> Result<Folded> {
     let (mut tx, now) = (engine.store.begin(Access::Write).await?, engine.now());
     if !tx.try_lock_tallies().await? {
-        return Ok(false);
+        return Ok(Folded::Nothing);
     }
     let log = tx.take_tally_log(ENTRIES_PER_FOLD).await?;
     let changed: BTreeSet<LaneId> =
@@ -112,7 +119,7 @@ async fn fold(engine: &Engine, ages: HashMap<LaneId, Span>) -> Result<bool> {
     touched.into_iter().for_each(|key| changes.put_tally(key, &totals[key]));
     changes.put_history(points.values());
     tx.commit(changes).await?;
-    Ok(log.len() == ENTRIES_PER_FOLD)
+    Ok(if log.len() == ENTRIES_PER_FOLD { Folded::Part } else { Folded::All })
 }
 
 /// Forgets the totals of deleted lanes, once their last delivery is gone.

@@ -1,0 +1,9 @@
+//! The real engine in this process, for what needs a stepped clock or a faulty database.
+
+mod clock_steps;
+mod faults;
+mod faulty;
+mod history;
+mod retention;
+mod rig;
+mod timers;

@@ -1,0 +1,142 @@
+//! An engine on a fresh database, with its clock and its faults in the test's hands.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use reknock_client::operations::*;
+use reknock_client::types::{Delivery, LeasedMessage, State};
+use reknock_core::destination::Guard;
+use reknock_core::{Span, Time};
+use reknock_engine::{Call, Clock, Config, Engine, Handler, Result, parse_request};
+use reknock_store::driver::{Driver, Value as Column};
+use reknock_store::{Access, Store};
+use reknock_testkit::{ADMIN_KEY, Database, PATIENCE, Receiver, StoreKind, eventually};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::faulty::{Faults, Faulty};
+
+/// Where every rig's clock begins: 2030-01-01T00:00:00Z.
+pub const START: Time = Time(1_893_456_000_000);
+
+pub struct Rig {
+    pub engine: Engine,
+    pub clock: Clock,
+    pub faults: Arc<Faults>,
+    driver: Arc<dyn Driver>,
+    database: Arc<Database>,
+}
+
+impl Rig {
+    pub async fn start(store: StoreKind) -> Rig {
+        let (database, clock) = (Database::new(store).await, Clock::default());
+        clock.step(START - clock.now());
+        let rig = Rig::on(Arc::new(database), clock).await;
+        rig.post::<QueueCreate>(json!({"name": "empty"})).await;
+        rig
+    }
+
+    /// A second node, with the same clock.
+    pub async fn peer(&self) -> Rig {
+        Rig::on(self.database.clone(), self.clock.clone()).await
+    }
+
+    async fn on(database: Arc<Database>, clock: Clock) -> Rig {
+        let (faults, mut driver) = (Arc::<Faults>::default(), None);
+        let store = Store::open(&database.location, 4).await.unwrap();
+        let store = store.layered(|real| Arc::new(Faulty(driver.insert(real).clone(), faults.clone())));
+        let config = Config {
+            clock: clock.clone(),
+            admin_key: Some(ADMIN_KEY.into()),
+            guard: Guard { allowances: vec!["127.0.0.1/32".parse().unwrap()] },
+            ..Config::default()
+        };
+        Rig {
+            engine: Engine::start(store, config).await.unwrap(),
+            clock,
+            faults,
+            driver: driver.unwrap(),
+            database,
+        }
+    }
+
+    pub async fn as_admin(&self, id: &str) -> Call {
+        Call::new(self.engine.authenticate(ADMIN_KEY).await.unwrap(), id)
+    }
+
+    pub async fn call<O: Handler<Request: DeserializeOwned>>(
+        &self,
+        id: &str,
+        request: Value,
+    ) -> Result<O::Reply> {
+        let request = parse_request(request.to_string().as_bytes()).unwrap();
+        self.engine.call::<O>(&self.as_admin(id).await, request).await
+    }
+
+    pub async fn post<O: Handler<Request: DeserializeOwned>>(&self, request: Value) -> O::Reply {
+        self.call::<O>("", request).await.unwrap()
+    }
+
+    /// An operation that takes only the id in its path.
+    pub async fn on_id<O: Handler<Request: DeserializeOwned>>(&self, id: &str) -> O::Reply {
+        self.call::<O>(id, json!({})).await.unwrap()
+    }
+
+    pub async fn subscribe(&self, id: &str, receiver: &Receiver, mut settings: Value) {
+        (settings["id"], settings["url"]) = (id.into(), receiver.url.as_str().into());
+        self.post::<SubscriberCreate>(settings).await;
+    }
+
+    /// Publishes an event, and returns the id of its first delivery.
+    pub async fn publish(&self, event: Value) -> String {
+        self.post::<EventPublish>(event).await.deliveries.remove(0).id
+    }
+
+    pub async fn consume(&self, queue: &str) -> Vec<LeasedMessage> {
+        let request = json!({"queue": queue, "max_messages": 1000, "visibility_timeout": 600});
+        self.post::<QueueConsume>(request).await.items
+    }
+
+    /// Steps the clock, and returns once the writer has run its timers at the new time.
+    pub async fn step(&self, by: Span) {
+        self.clock.step(by);
+        self.consume("empty").await;
+    }
+
+    pub async fn step_to(&self, time: Time) {
+        self.step(time - self.clock.now()).await;
+    }
+
+    /// Waits until the delivery is in `state` with this many attempts.
+    pub async fn reaches(&self, id: &str, state: State, attempts: u32) -> Delivery {
+        eventually(&format!("{id} to be {state} after {attempts} attempts"), async || {
+            Some(self.on_id::<DeliveryGet>(id).await)
+                .filter(|it| (it.state, it.attempt_count) == (state, attempts))
+        })
+        .await
+    }
+
+    /// Reads one number from the database, past any fault.
+    pub async fn number(&self, sql: &str) -> i64 {
+        let rows = self.driver.begin(Access::Read).await.unwrap().query(sql, &[vec![]]).await.unwrap();
+        let Column::Int(number) = rows[0][0] else { panic!("{sql} gave {rows:?}") };
+        number
+    }
+
+    pub async fn rows(&self, table: &str) -> i64 {
+        self.number(&format!("SELECT count(*) FROM {table}")).await
+    }
+
+    pub async fn wait_for_rows(&self, table: &str, count: i64) {
+        let what = format!("{count} rows in {table}");
+        eventually(&what, async || (self.rows(table).await == count).then_some(())).await;
+    }
+}
+
+impl Drop for Rig {
+    fn drop(&mut self) {
+        self.faults.set(|_| None);
+        let stop = tokio::time::timeout(PATIENCE, self.engine.stop(Duration::ZERO));
+        tokio::task::block_in_place(|| tokio::runtime::Handle::current().block_on(stop)).ok();
+    }
+}
