@@ -3,8 +3,8 @@
 //! The tables and columns are read from the SQLite file itself, so none can be left behind.
 
 use crate::driver::{Kind, Table, Value, Write};
-use crate::record::{count, take, text};
-use crate::{Access, Changes, Error, Result, Store, Tx, is_postgres_url, sqlite_path};
+use crate::record::{Field, count, take, text};
+use crate::{Access, CatalogKind, Changes, Error, Result, Store, Tx, is_postgres_url, sqlite_path};
 
 const ROWS_PER_STEP: usize = 1000;
 const BYTES_PER_STEP: i64 = 16 << 20;
@@ -64,6 +64,9 @@ pub async fn migrate(
             )));
         }
     }
+    // A server that was killed is still on record, and would own lanes until it was found dead.
+    target.rows("DELETE FROM catalog WHERE kind = $1", vec![CatalogKind::Node.value()]).await?;
+    target.rows("DELETE FROM heartbeats", vec![]).await?;
     target.commit(Changes::default()).await?;
     Ok(counts)
 }

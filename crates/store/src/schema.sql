@@ -1,5 +1,8 @@
 -- The tables of both stores. PostgreSQL reads INTEGER as bigint, BLOB as bytea and TEXT in byte
 -- order. Times are milliseconds since 1970. An id holds its row's creation time.
+--
+-- An index for lists ends in `id + 0`, and its queries sort by that. Otherwise PostgreSQL walks the
+-- primary key whenever it expects many matches, which for a rare value reads the whole table.
 
 CREATE TABLE meta (
     name TEXT PRIMARY KEY,
@@ -51,8 +54,10 @@ CREATE TABLE messages (
     body BLOB
 ) STRICT;
 CREATE UNIQUE INDEX messages_identity ON messages (identity) WHERE identity IS NOT NULL;
-CREATE INDEX messages_tenant ON messages (tenant, id) WHERE tenant <> 'default';
-CREATE INDEX messages_source ON messages (source, id) WHERE source IS NOT NULL;
+CREATE INDEX messages_tenant ON messages (tenant, (id + 0)) WHERE tenant <> 'default';
+CREATE INDEX messages_source ON messages (source, (id + 0)) WHERE source IS NOT NULL;
+CREATE INDEX messages_type ON messages (event_type, (id + 0)) WHERE event_type IS NOT NULL;
+CREATE INDEX messages_events ON messages ((id + 0)) WHERE event_id IS NOT NULL;
 CREATE INDEX messages_payload ON messages (payload_ref) WHERE payload_ref IS NOT NULL;
 CREATE INDEX messages_about ON messages (about) WHERE about IS NOT NULL;
 
@@ -97,14 +102,14 @@ CREATE TABLE live (
 ) STRICT;
 CREATE INDEX live_ready ON live (lane, priority DESC, due_at, id) WHERE phase = 1;
 CREATE INDEX live_timers ON live (wake_at, priority DESC) WHERE wake_at IS NOT NULL;
-CREATE INDEX live_out ON live (phase, id) WHERE phase = 3 OR phase = 4;
+CREATE INDEX live_out ON live (phase, (id + 0)) WHERE phase = 3 OR phase = 4;
 CREATE INDEX live_group ON live (order_group, position) WHERE order_group IS NOT NULL;
 CREATE INDEX live_message ON live (message);
-CREATE INDEX live_subscriber ON live (subscriber, id) WHERE subscriber IS NOT NULL;
-CREATE INDEX live_queue ON live (queue, id) WHERE queue IS NOT NULL;
-CREATE INDEX live_tenant ON live (tenant, id) WHERE tenant <> 'default';
-CREATE INDEX live_key ON live (caller_key, id) WHERE caller_key IS NOT NULL;
-CREATE INDEX live_label ON live (label, id) WHERE label IS NOT NULL;
+CREATE INDEX live_subscriber ON live (subscriber, (id + 0)) WHERE subscriber IS NOT NULL;
+CREATE INDEX live_queue ON live (queue, (id + 0)) WHERE queue IS NOT NULL;
+CREATE INDEX live_tenant ON live (tenant, (id + 0)) WHERE tenant <> 'default';
+CREATE INDEX live_key ON live (caller_key, (id + 0)) WHERE caller_key IS NOT NULL;
+CREATE INDEX live_label ON live (label, (id + 0)) WHERE label IS NOT NULL;
 
 -- Deliveries that have ended. Phases: 5 succeeded, 6 dead, 7 superseded, 8 cancelled.
 CREATE TABLE ledger (
@@ -137,13 +142,13 @@ CREATE TABLE ledger (
     marks INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX ledger_age ON ledger (finished_at);
-CREATE INDEX ledger_trouble ON ledger (phase, id) WHERE phase <> 5;
+CREATE INDEX ledger_trouble ON ledger (phase, (id + 0)) WHERE +phase <> 5;
 CREATE INDEX ledger_message ON ledger (message);
-CREATE INDEX ledger_subscriber ON ledger (subscriber, phase, id) WHERE subscriber IS NOT NULL;
-CREATE INDEX ledger_queue ON ledger (queue, phase, id) WHERE queue IS NOT NULL;
-CREATE INDEX ledger_tenant ON ledger (tenant, phase, id) WHERE tenant <> 'default';
-CREATE INDEX ledger_key ON ledger (caller_key, phase, id) WHERE caller_key IS NOT NULL;
-CREATE INDEX ledger_label ON ledger (label, phase, id) WHERE label IS NOT NULL;
+CREATE INDEX ledger_subscriber ON ledger (subscriber, phase, (id + 0)) WHERE subscriber IS NOT NULL;
+CREATE INDEX ledger_queue ON ledger (queue, phase, (id + 0)) WHERE queue IS NOT NULL;
+CREATE INDEX ledger_tenant ON ledger (tenant, phase, (id + 0)) WHERE tenant <> 'default';
+CREATE INDEX ledger_key ON ledger (caller_key, phase, (id + 0)) WHERE caller_key IS NOT NULL;
+CREATE INDEX ledger_label ON ledger (label, phase, (id + 0)) WHERE label IS NOT NULL;
 
 CREATE TABLE attempts (
     delivery INTEGER NOT NULL,
@@ -209,7 +214,7 @@ CREATE TABLE cron_runs (
     tick INTEGER NOT NULL,
     manual INTEGER NOT NULL
 ) STRICT;
-CREATE INDEX cron_runs_job ON cron_runs (job, message);
+CREATE INDEX cron_runs_job ON cron_runs (job, (message + 0));
 
 -- Refused inbound requests and outbox rows. Each log keeps its newest entries.
 CREATE TABLE rejections (

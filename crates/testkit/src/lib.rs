@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use authority::Authority;
 pub use database::{Database, StoreKind};
-pub use postgres::{Cluster, connect};
+pub use postgres::{Cluster, connect, lasting_port};
 pub use receiver::{Answer, Receiver, Request};
 pub use server::{ADMIN_KEY, Api, Launch, Reply, Server};
 

@@ -1,5 +1,6 @@
 //! Scratch PostgreSQL clusters.
 
+use std::hash::{BuildHasher, RandomState};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -27,6 +28,13 @@ fn binaries() -> PathBuf {
     found.expect("PostgreSQL's server is not installed: run scripts/test, or set REKNOCK_TEST_POSTGRES")
 }
 
+/// A free port below those that the system hands out, so that it stays free while its server is down.
+pub fn lasting_port() -> u16 {
+    let random = || 10_000 + (RandomState::new().hash_one(()) % 20_000) as u16;
+    let is_free = |port: &u16| std::net::TcpListener::bind(("127.0.0.1", *port)).is_ok();
+    std::iter::repeat_with(random).take(100).find(is_free).expect("no free port")
+}
+
 /// A cluster on a free port. It is stopped and removed when dropped, or when this process dies.
 pub struct Cluster {
     pub port: u16,
@@ -41,7 +49,7 @@ impl Cluster {
     pub fn start(files: &[(&str, &str)]) -> Cluster {
         let dir = tempfile::Builder::new().prefix("reknock-postgres").tempdir().unwrap().keep();
         let as_root = dir.metadata().unwrap().uid() == 0;
-        let mut cluster = Cluster { port: crate::free_port(), dir, as_root, janitor: None };
+        let mut cluster = Cluster { port: lasting_port(), dir, as_root, janitor: None };
         cluster.own(&cluster.dir);
         let clean_up = r#"read -r _; "$0" stop -s -D "$1/data" -m immediate; rm -rf "$1""#;
         let mut janitor = cluster.command("sh");

@@ -63,7 +63,7 @@ impl Tx {
 
     pub async fn cron_runs(&mut self, job: Id, before: Id, most: usize) -> Result<Vec<CronRun>> {
         let params = vec![job.value(), before.value(), count(most)];
-        self.select("WHERE job = $1 AND message < $2 ORDER BY message DESC LIMIT $3", params).await
+        self.select("WHERE job = $1 AND message + 0 < $2 ORDER BY message + 0 DESC LIMIT $3", params).await
     }
 }
 

@@ -109,7 +109,7 @@ impl Tx {
 
     /// Every push that is out: its delivery, attempt, lane and node.
     pub async fn pushes_out(&mut self) -> Result<Vec<(Id, u32, LaneId, NodeId)>> {
-        let sql = "SELECT id, attempt_count, lane, holder FROM live WHERE phase = 3 AND holder IS NOT NULL ORDER BY id";
+        let sql = "SELECT id, attempt_count, lane, holder FROM live WHERE phase = 3 AND holder IS NOT NULL ORDER BY id + 0";
         let rows = self.rows(sql, vec![]).await?.into_iter().map(Vec::into_iter);
         rows.map(|mut row| Ok((take(&mut row)?, take(&mut row)?, take(&mut row)?, take(&mut row)?))).collect()
     }

@@ -119,9 +119,9 @@ impl Tx {
         let mut conditions = Conditions::new(range, most);
         conditions.tenant(&filter.tenant);
         conditions.text("source", &filter.source, true);
-        conditions.text("event_type", &filter.event_type, false);
+        conditions.text("event_type", &filter.event_type, true);
         if filter.events_only {
-            conditions.literal("event_id IS NOT NULL");
+            conditions.partial("event_id IS NOT NULL", "event_id || '' IS NOT NULL");
         }
         if filter.without_reports {
             conditions.literal("coalesce(source, '') <> 'reknock'");

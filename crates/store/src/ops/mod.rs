@@ -2,6 +2,9 @@
 //!
 //! Locks are taken in one order: the catalog, deliveries, groups, then groups' members, each by
 //! key. A row that does not exist yet is not locked: whoever inserts it second is told `Raced`.
+//!
+//! No statement has a join, nor an `IN` or `EXISTS` that could become one: planned while a table
+//! was empty, a join goes on reading all of it once it is full.
 
 pub mod catalog;
 mod claims;

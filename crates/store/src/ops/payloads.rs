@@ -51,7 +51,7 @@ impl Tx {
     pub(super) async fn remove_unused_payloads(&mut self, references: &[String]) -> Result<()> {
         if !self.select_payload_heads(" FOR UPDATE", references).await?.is_empty() {
             let sql = "DELETE FROM payloads WHERE reference = ANY($1)
-                AND NOT EXISTS (SELECT 1 FROM messages WHERE payload_ref = payloads.reference)";
+                AND (SELECT 1 FROM messages WHERE payload_ref = payloads.reference LIMIT 1) IS NULL";
             self.rows(sql, vec![list(references)]).await?;
         }
         Ok(())

@@ -46,8 +46,8 @@ impl<'a> Changes<'a> {
 
     /// Drops a log's oldest entries until it is within both bounds.
     pub fn trim_rejections(&mut self, log: &'a str, entries: usize, bytes: usize) {
-        let sql = "DELETE FROM rejections WHERE id IN (
-            SELECT id FROM (
+        let sql = "DELETE FROM rejections WHERE log = $1 AND id + 0 <= (
+            SELECT max(id) FROM (
                 SELECT id, row_number() OVER newest AS place, CAST(sum(size) OVER newest AS bigint) - size AS above
                 FROM rejections WHERE log = $1 WINDOW newest AS (ORDER BY id DESC)) AS ranked
             WHERE place > $2 OR above > $3)";

@@ -7,8 +7,8 @@ use crate::driver::Value;
 use crate::record::{Field, Record, count, list};
 use crate::{IdRange, Result, Tx};
 
-const UNUSED: &str = "NOT EXISTS (SELECT 1 FROM live WHERE message = messages.id)
-    AND NOT EXISTS (SELECT 1 FROM ledger WHERE message = messages.id)";
+const UNUSED: &str = "(SELECT 1 FROM live WHERE message = messages.id LIMIT 1) IS NULL
+    AND (SELECT 1 FROM ledger WHERE message = messages.id LIMIT 1) IS NULL";
 
 impl Tx {
     /// Deletes the oldest rows by `age`, and returns the `returning` columns of each.
@@ -20,11 +20,17 @@ impl Tx {
         most: usize,
     ) -> Result<Vec<crate::driver::Row>> {
         let sql = format!(
-            "WITH old AS MATERIALIZED (
-                SELECT {key} FROM {table} WHERE {age} < $1 ORDER BY {age} LIMIT $2 FOR UPDATE SKIP LOCKED)
-            DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM old) RETURNING {returning}"
+            "SELECT {key} FROM {table} WHERE {age} < $1 ORDER BY {age} LIMIT $2 FOR UPDATE SKIP LOCKED"
         );
-        self.rows(&sql, vec![before, count(most)]).await
+        let keys = self.rows(&sql, vec![before, count(most)]).await?;
+        let (matches, each) = match keys.first().map(Vec::len) {
+            None => return Ok(Vec::new()),
+            Some(1) => ("= ANY($1)", vec![vec![Value::List(keys.concat())]]),
+            Some(_) => ("= ($1, $2)", keys),
+        };
+        self.session
+            .query(&format!("DELETE FROM {table} WHERE ({key}) {matches} RETURNING {returning}"), &each)
+            .await
     }
 
     /// Removes deliveries that ended before `before`, with their attempts, and returns them.
@@ -60,7 +66,7 @@ impl Tx {
     /// Removes stored payloads that were last put before `before` and that no message uses.
     pub async fn prune_payloads(&mut self, before: Time, most: usize) -> Result<usize> {
         let sql = "SELECT reference FROM payloads WHERE put_at < $1
-            AND NOT EXISTS (SELECT 1 FROM messages WHERE payload_ref = payloads.reference)
+            AND (SELECT 1 FROM messages WHERE payload_ref = payloads.reference LIMIT 1) IS NULL
             ORDER BY put_at LIMIT $2 FOR UPDATE SKIP LOCKED";
         let references: Vec<String> = self.column(sql, vec![before.value(), count(most)]).await?;
         self.remove_unused_payloads(&references).await?;

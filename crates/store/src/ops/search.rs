@@ -58,12 +58,18 @@ impl<'a> Conditions<'a> {
         self.sql += condition;
     }
 
+    /// Uses the partial index that has the condition `indexed`, unless an index has been chosen.
+    pub fn partial(&mut self, indexed: &str, otherwise: &str) {
+        let steered = std::mem::replace(&mut self.steered, true);
+        self.literal(if steered { otherwise } else { indexed });
+    }
+
     pub fn text(&mut self, column: &str, value: &'a Option<String>, indexed: bool) {
         let Some(value) = value else { return };
         self.params.push(text(value));
         let parameter = self.params.len();
         if self.steered || !indexed {
-            return self.literal(&format!("{column} || '' = ${parameter}"));
+            return self.literal(&format!("coalesce({column} = ${parameter}, false)"));
         }
         self.steered = true;
         self.literal(&format!("{column} = ${parameter}"));
@@ -85,7 +91,11 @@ impl<'a> Conditions<'a> {
     }
 
     pub fn tail(&self, direction: Direction) -> String {
-        let id = if self.sql.contains("ANY") { "+id" } else { "id" };
+        let id = match self.steered {
+            true if self.sql.contains("ANY") => "+id",
+            true => "id + 0",
+            false => "id",
+        };
         let order = if direction == Direction::NewestFirst { " DESC" } else { "" };
         format!("WHERE {id} >= $1 AND {id} < $2{} ORDER BY {id}{order} LIMIT $3", self.sql)
     }
@@ -103,9 +113,11 @@ impl DeliveryFilter {
         conditions.text("caller_key", &self.caller_key, true);
         let code = state.code();
         let phase = match state {
-            State::Pending => "+phase <= 2".to_owned(),
-            _ if conditions.steered && (self.caller_key.is_none() || code < Phase::Succeeded.code()) => {
-                format!("+phase = {code}")
+            State::Pending => "phase + 0 <= 2".to_owned(),
+            _ if conditions.steered
+                && (self.ids.is_some() || self.messages.is_some() || code < Phase::Succeeded.code()) =>
+            {
+                format!("phase + 0 = {code}")
             }
             State::Running | State::Uncertain => {
                 conditions.steered = true;
@@ -122,7 +134,8 @@ impl DeliveryFilter {
             conditions.literal("queue IS NULL AND marks & 8 = 0");
         }
         if !conditions.steered && code > Phase::Succeeded.code() {
-            conditions.literal("phase <> 5");
+            conditions.steered = true;
+            conditions.literal("+phase <> 5");
         }
         conditions
     }

@@ -67,7 +67,9 @@ impl Tx {
 
     /// Removes and returns the oldest entries of the log, each with its time.
     pub async fn take_tally_log(&mut self, most: usize) -> Result<Vec<(Time, Vec<(TallyKey, Tally)>)>> {
-        let sql = "DELETE FROM tally_log WHERE id IN (SELECT id FROM tally_log ORDER BY id LIMIT $1) RETURNING id, changes";
+        let sql = "DELETE FROM tally_log
+            WHERE id <= (SELECT max(id) FROM (SELECT id FROM tally_log ORDER BY id LIMIT $1) AS oldest)
+            RETURNING id, changes";
         let rows = self.rows(sql, vec![count(most)]).await?.into_iter().map(Vec::into_iter);
         rows.map(|mut row| Ok((take::<Id>(&mut row)?.created_at(), decode(&take::<String>(&mut row)?)?)))
             .collect()

@@ -25,26 +25,29 @@ impl Connector {
     /// so those parameters are taken out of the URL and handled here.
     pub fn parse(url: &str) -> Result<Connector> {
         let (base, query) = url.split_once('?').unwrap_or((url, ""));
-        let (mut mode, mut options, mut rest) = ("prefer".to_owned(), TlsOptions::default(), Vec::new());
+        let (mut mode, mut options, mut rest) = (None, TlsOptions::default(), Vec::new());
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
             let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
             let value = percent_decode_str(value).decode_utf8_lossy().into_owned();
             match key {
-                "sslmode" => mode = value,
+                "sslmode" => mode = Some(value),
                 "sslrootcert" => options.roots = Some(value),
                 "sslcert" => options.certificate = Some(value),
                 "sslkey" => options.key = Some(value),
                 _ => rest.push(pair),
             }
         }
-        let (first, fallback, verify) = match mode.as_str() {
+        // Anyone can get a certificate from a public authority, so against those the name is checked too.
+        let is_public = options.roots.as_deref().is_none_or(|roots| roots == "system");
+        let usual = if is_public && options.roots.is_some() { "verify-full" } else { "prefer" };
+        let (first, fallback, verify) = match mode.as_deref().unwrap_or(usual) {
             "disable" => (SslMode::Disable, None, Verify::Nothing),
             "allow" => (SslMode::Disable, Some(SslMode::Require), Verify::Nothing),
             "prefer" => (SslMode::Prefer, Some(SslMode::Disable), Verify::Nothing),
             // As in libpq, naming a root certificate turns `require` into `verify-ca`.
             "require" if options.roots.is_none() => (SslMode::Require, None, Verify::Nothing),
-            "require" | "verify-ca" => (SslMode::Require, None, Verify::Chain),
-            "verify-full" => (SslMode::Require, None, Verify::ChainAndName),
+            "require" | "verify-ca" if !is_public => (SslMode::Require, None, Verify::Chain),
+            "require" | "verify-ca" | "verify-full" => (SslMode::Require, None, Verify::ChainAndName),
             _ => {
                 return Err(Error::Setup(
                     "sslmode must be disable, allow, prefer, require, verify-ca or verify-full".into(),

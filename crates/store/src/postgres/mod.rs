@@ -11,7 +11,7 @@ use connect::Connector;
 use deadpool_postgres::{Hook, HookError, Manager, Pool, Runtime};
 use futures_util::future::BoxFuture;
 use notices::Notices;
-use session::PostgresSession;
+use session::{PostgresSession, Stopwatch};
 use tokio_postgres::error::SqlState;
 
 use crate::driver::{Access, CleanupLag, Driver, Notice, Session, Value};
@@ -31,12 +31,34 @@ const SESSION_SETTINGS: &str = "
     SET enable_seqscan = off;
     SET enable_bitmapscan = off;
     SET enable_sort = off;
+    SET plan_cache_mode = force_generic_plan;
     SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';";
+
+/// A node that freezes in the middle of a statement is not idle, so no timeout frees its locks.
+/// Whoever needs the catalog to itself first ends such sessions of its own role.
+const END_STALLED_WRITERS: &str = "
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND usename = current_user
+        AND wait_event_type = 'Client' AND state_change < now() - interval '5s' AND xact_start IS NOT NULL
+        AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted
+            AND (classid::bigint << 32 | objid::bigint) =";
+
+/// The oldest horizon of anything that vacuum must respect. Unlike a transaction's start time,
+/// these are visible to every role.
+const CLEANUP_LAG: &str = "
+    SELECT greatest(
+        (SELECT max(greatest(age(backend_xmin), age(backend_xid))) FROM pg_stat_activity
+            WHERE (datname = current_database() OR datname IS NULL OR backend_xid IS NOT NULL)
+                AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum)),
+        (SELECT max(age(transaction)) FROM pg_prepared_xacts),
+        (SELECT max(age(xmin)) FROM pg_replication_slots))::bigint";
 
 pub struct Postgres {
     batches: Pool,
     others: Pool,
+    /// On the batches' connection, which the heartbeat keeps in use.
+    stopwatch: Stopwatch,
     notices: Notices,
 }
 
@@ -69,7 +91,12 @@ impl Postgres {
             Error::Setup(_) => error,
             other => Error::Setup(format!("cannot set up the schema reknock_store: {other}")),
         })?;
-        Ok(Postgres { batches: pool(&connector, 1)?, others: pool(&connector, readers)?, notices })
+        Ok(Postgres {
+            batches: pool(&connector, 1)?,
+            others: pool(&connector, readers)?,
+            stopwatch: Stopwatch::default(),
+            notices,
+        })
     }
 }
 
@@ -88,7 +115,11 @@ fn pool(connector: &Connector, size: usize) -> Result<Pool> {
 
 /// Creates the tables, once however many nodes start together.
 async fn prepare(client: &tokio_postgres::Client) -> Result<()> {
-    client.batch_execute(&format!("BEGIN; SELECT pg_advisory_xact_lock({CATALOG_LOCK} + 1)")).await?;
+    client
+        .batch_execute(&format!(
+            "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({CATALOG_LOCK} + 1)"
+        ))
+        .await?;
     let found = "SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'reknock_store'),
         EXISTS (SELECT FROM pg_tables WHERE schemaname = 'reknock_store' AND tablename = 'meta'),
         current_setting('server_encoding') IN ('UTF8', 'SQL_ASCII')";
@@ -115,12 +146,20 @@ async fn prepare(client: &tokio_postgres::Client) -> Result<()> {
 impl Driver for Postgres {
     fn begin(&self, access: Access) -> BoxFuture<'_, Result<Box<dyn Session>>> {
         Box::pin(async move {
-            let write = |lock| format!("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT {lock}({CATALOG_LOCK})");
+            let write = "BEGIN ISOLATION LEVEL READ COMMITTED";
             let begin = match access {
                 Access::Read => "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY".to_owned(),
-                Access::Batch | Access::Write => write("pg_advisory_xact_lock_shared"),
-                Access::Exclusive => write("pg_advisory_xact_lock"),
+                Access::Batch | Access::Write => {
+                    format!("{write}; SELECT pg_advisory_xact_lock_shared({CATALOG_LOCK})")
+                }
+                Access::Exclusive => format!(
+                    "{write}; {END_STALLED_WRITERS} {CATALOG_LOCK}); SELECT pg_advisory_xact_lock({CATALOG_LOCK})"
+                ),
             };
+            if self.stopwatch.shows_a_hang() {
+                return Err(Error::Unavailable("PostgreSQL is not answering".into()));
+            }
+            let stopwatch = (access == Access::Batch).then(|| self.stopwatch.clone());
             let pool = if access == Access::Batch { &self.batches } else { &self.others };
             let client = pool.get().await.map_err(|error| match error {
                 deadpool_postgres::PoolError::Backend(error) => {
@@ -128,7 +167,7 @@ impl Driver for Postgres {
                 }
                 other => Error::Unavailable(other.to_string()),
             })?;
-            Ok(Box::new(PostgresSession::new(client, begin)) as Box<dyn Session>)
+            Ok(Box::new(PostgresSession::new(client, begin, stopwatch)) as Box<dyn Session>)
         })
     }
 
@@ -146,14 +185,10 @@ impl Driver for Postgres {
 
     fn cleanup_lag(&self) -> BoxFuture<'_, Result<CleanupLag>> {
         Box::pin(async move {
-            // Unlike a transaction's start time, its horizon is visible to every role.
-            let sql =
-                "SELECT max(greatest(age(backend_xmin), age(backend_xid)))::bigint FROM pg_stat_activity
-                WHERE datname = current_database() OR backend_xid IS NOT NULL";
-            let rows = self.begin(Access::Read).await?.query(sql, &[Vec::new()]).await?;
+            let rows = self.begin(Access::Read).await?.query(CLEANUP_LAG, &[Vec::new()]).await?;
             let amount = if let Some([Value::Int(age)]) = rows.first().map(Vec::as_slice) { *age } else { 0 };
             let warning = "a long transaction in PostgreSQL keeps vacuum from removing finished deliveries, \
-                which slows claims; find it in pg_stat_activity and end it";
+                which slows claims; find it in pg_stat_activity, pg_prepared_xacts or pg_replication_slots, and end it";
             Ok(CleanupLag { amount, warning: (amount > 10_000).then_some(warning) })
         })
     }

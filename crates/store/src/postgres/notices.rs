@@ -35,7 +35,7 @@ impl Notices {
         let link = listen(&connector, heard.clone()).await;
         let link = link.map_err(|error| Error::Setup(format!("cannot LISTEN on PostgreSQL: {error}")))?;
         other.batch_execute("NOTIFY reknock, ''").await?;
-        if timeout(Duration::from_secs(3), incoming.recv()).await.is_err() {
+        if timeout(Duration::from_secs(5), incoming.recv()).await.is_err() {
             return Err(Error::Setup(
                 "notifications do not arrive through this connection, as behind PgBouncer in transaction mode; \
                  connect to PostgreSQL directly, or through a pool in session mode (pool_mode = session)"

@@ -1,10 +1,12 @@
 //! A transaction whose statements share round trips.
 
-use std::time::Duration;
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::time::{Duration, Instant};
 
 use bytes::BytesMut;
 use deadpool_postgres::Object;
-use futures_util::future::{BoxFuture, join, maybe_done, poll_immediate};
+use futures_util::future::{BoxFuture, join, poll_immediate};
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
 use tokio_postgres::{Client, Statement};
 
@@ -14,11 +16,44 @@ use crate::{Error, Result};
 /// Longer than `statement_timeout`: this catches a server that has stopped answering at all.
 const ROUND_TRIP_TIMEOUT: Duration = Duration::from_secs(25);
 
+/// Longer than `lock_timeout`, so that a wait for a lock is not taken for a hang.
+const HUNG_AFTER: Duration = Duration::from_secs(7);
+
+/// When a connection's present round trip began, for as long as it lasts.
+#[derive(Clone, Default)]
+pub struct Stopwatch(Arc<Mutex<Weak<Instant>>>);
+
+impl Stopwatch {
+    fn start(&self) -> Arc<Instant> {
+        let running = Arc::new(Instant::now());
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Arc::downgrade(&running);
+        running
+    }
+
+    pub fn shows_a_hang(&self) -> bool {
+        let running = self.0.lock().unwrap_or_else(PoisonError::into_inner).upgrade();
+        running.is_some_and(|began| began.elapsed() > HUNG_AFTER)
+    }
+}
+
 pub struct PostgresSession {
+    stopwatch: Option<Stopwatch>,
     client: Option<Object>,
     /// Sent along with the first statement.
     begin: Option<String>,
     committed: bool,
+}
+
+/// PostgreSQL's text cannot hold NUL, and SQLite's can. This keeps it, and keeps the sort order.
+fn escape(text: &str) -> Cow<'_, str> {
+    if !text.as_bytes().contains(&0) && !text.as_bytes().contains(&1) {
+        return text.into();
+    }
+    text.replace('\x01', "\x011").replace('\0', "\x010").into()
+}
+
+fn unescape(text: String) -> String {
+    if text.as_bytes().contains(&1) { text.replace("\x010", "\0").replace("\x011", "\x01") } else { text }
 }
 
 impl ToSql for Value<'_> {
@@ -30,7 +65,7 @@ impl ToSql for Value<'_> {
         match self {
             Value::Null => Ok(IsNull::Yes),
             Value::Int(number) => number.to_sql_checked(ty, out),
-            Value::Text(text) => text.to_sql_checked(ty, out),
+            Value::Text(text) => escape(text).to_sql_checked(ty, out),
             Value::Blob(bytes) => bytes.to_sql_checked(ty, out),
             Value::List(values) => values.to_sql_checked(ty, out),
         }
@@ -48,7 +83,7 @@ fn read_row(row: &tokio_postgres::Row) -> Result<Row> {
         let value = match *column.type_() {
             Type::INT8 => row.try_get::<_, Option<i64>>(index)?.map(Value::Int),
             Type::BYTEA => row.try_get::<_, Option<Vec<u8>>>(index)?.map(|bytes| Value::Blob(bytes.into())),
-            _ => row.try_get::<_, Option<String>>(index)?.map(|text| Value::Text(text.into())),
+            _ => row.try_get::<_, Option<String>>(index)?.map(|text| Value::Text(unescape(text).into())),
         };
         Ok(value.unwrap_or(Value::Null))
     };
@@ -84,31 +119,51 @@ async fn query(
     client.query(statement, &params).await
 }
 
-/// Starts every future, in order, in one poll. `join_all` gives way part of the way through a
-/// long list, which would let a `COMMIT` overtake the rest.
-async fn in_order<F: Future>(futures: Vec<F>) -> Vec<F::Output> {
-    let mut futures: Vec<_> = futures.into_iter().map(|future| Box::pin(maybe_done(future))).collect();
-    for future in &mut futures {
-        poll_immediate(future.as_mut()).await;
+/// Starts every query and then `last`, in order, in one poll. `join_all` gives way part of the way
+/// through a long list, which would let a `COMMIT` overtake the rest. A query that fails before it
+/// is sent does not abort the transaction, so `last` is then never started.
+async fn in_order<T>(
+    queries: Vec<impl Future<Output = Answer<T>>>,
+    last: impl Future<Output = Answer<()>>,
+) -> Answer<Vec<T>> {
+    let (mut started, mut has_failed) = (Vec::new(), false);
+    for query in queries {
+        let mut query = Box::pin(query);
+        let early = poll_immediate(query.as_mut()).await;
+        has_failed = matches!(early, Some(Err(_)));
+        started.push((early, query));
+        if has_failed {
+            break;
+        }
     }
-    let mut outputs = Vec::new();
-    for mut future in futures {
-        future.as_mut().await;
-        outputs.extend(future.as_mut().take_output());
+    // The first failure is the cause of any after it.
+    let answers = async {
+        let mut answers = Vec::new();
+        for (early, query) in started {
+            answers.push(match early {
+                Some(answer) => answer?,
+                None => query.await?,
+            });
+        }
+        Ok(answers)
+    };
+    if has_failed {
+        return answers.await;
     }
-    outputs
+    let (answers, last) = join(answers, last).await;
+    answers.and_then(|answers| last.map(|()| answers))
 }
 
 impl PostgresSession {
-    pub fn new(client: Object, begin: String) -> PostgresSession {
-        PostgresSession { client: Some(client), begin: Some(begin), committed: false }
+    pub fn new(client: Object, begin: String, stopwatch: Option<Stopwatch>) -> PostgresSession {
+        PostgresSession { stopwatch, client: Some(client), begin: Some(begin), committed: false }
     }
 
     /// Sends all the calls, and `COMMIT` if asked, before it waits for any answer.
     async fn pipeline(&mut self, calls: &[(&str, &[Value<'_>])], commit: bool) -> Result<Vec<Row>> {
         let client =
             self.client.as_ref().ok_or_else(|| Error::Unavailable("the connection was lost".into()))?;
-        let begin = self.begin.take();
+        let (begin, _running) = (self.begin.take(), self.stopwatch.as_ref().map(Stopwatch::start));
         let exchange = async {
             let mut statements = Vec::new();
             for (sql, _) in calls {
@@ -119,18 +174,18 @@ impl PostgresSession {
                 queries.push(query(client, statement, params));
             }
             // A request leaves when its future is first polled, and these are polled in order.
-            let begun = simple(client, begin.as_deref());
-            let ((begun, answers), ended) =
-                join(join(begun, in_order(queries)), simple(client, commit.then_some("COMMIT"))).await;
+            let ended = simple(client, commit.then_some("COMMIT"));
+            let (begun, answers) = join(simple(client, begin.as_deref()), in_order(queries, ended)).await;
             begun?;
-            let answers = answers.into_iter().collect::<std::result::Result<Vec<_>, _>>()?;
-            ended?;
+            let answers = answers?;
             answers.iter().flatten().map(read_row).collect::<Result<Vec<Row>>>()
         };
-        let Ok(rows) = tokio::time::timeout(ROUND_TRIP_TIMEOUT, exchange).await else {
+        let rows = (tokio::time::timeout(ROUND_TRIP_TIMEOUT, exchange).await)
+            .unwrap_or_else(|_| Err(Error::Unavailable("PostgreSQL did not answer in time".into())));
+        if matches!(rows, Err(Error::Unavailable(_))) {
+            // After a failover the connection may be alive, but to a server that is now read-only.
             drop(self.client.take().map(Object::take));
-            return Err(Error::Unavailable("PostgreSQL did not answer in time".into()));
-        };
+        }
         self.committed = commit && rows.is_ok();
         rows
     }
