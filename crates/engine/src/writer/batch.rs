@@ -19,7 +19,6 @@ use super::endings::LogLine;
 use super::lanes::Lanes;
 use super::polls::Pulled;
 use crate::catalog::Catalog;
-use crate::catalog::objects::Node;
 use crate::{Engine, Error};
 
 pub enum Failure {
@@ -174,11 +173,7 @@ impl<'a> Batch<'a> {
             lanes.must_scan = true;
             lanes.scheduler.reconsider();
             lanes.polls.offer_all();
-            let mut members: Vec<_> =
-                catalog.all::<Node>().map(|member| (member.node, member.leaving)).collect();
-            members.sort_unstable();
-            lanes.must_reconcile |= members != lanes.members;
-            lanes.members = members;
+            lanes.share_out(&catalog, engine.node(), engine.now());
         }
         Ok(Batch {
             now: engine.now(),
@@ -276,9 +271,19 @@ impl<'a> Batch<'a> {
         lanes.in_doubt &= !whole;
         lanes.wake_by(deliveries.iter().filter_map(|(_, delivery)| delivery.wake_at).min());
         engine.inbox.tallied.fetch_add(u64::from(!self.tallies.0.is_empty()), Ordering::Relaxed);
-        let left_ready = deliveries.iter().filter(|(_, delivery)| delivery.phase == Phase::Ready);
-        let mut ready =
-            Vec::from_iter(left_ready.map(|(_, delivery)| delivery.lane).collect::<BTreeSet<_>>());
+        // Also a row that was only locked, which another node may have skipped, and a place that
+        // this node held in a lane that has since moved.
+        let is_news = |row: &&Row| {
+            let lane = row.delivery.lane;
+            row.delivery.phase == Phase::Ready
+                || (row.stored == Some(Phase::Running)
+                    && lanes.members.len() > 1
+                    && !catalog.lane(lane).is_pulled()
+                    && catalog.owner(lane) != Some(self.node))
+        };
+        let mut ready = Vec::from_iter(
+            rows.values().filter(is_news).map(|row| row.delivery.lane).collect::<BTreeSet<_>>(),
+        );
         ready.retain(|lane| match whole {
             true => catalog.lane(*lane).is_pulled() || catalog.owner(*lane) != Some(self.node),
             false => lanes.offer(*lane, &catalog, self.node),

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use reknock_core::health::Health;
 use reknock_core::scheduler::{Load, Scheduler};
-use reknock_core::{Id, LaneId, NodeId, Time};
+use reknock_core::{Id, LaneId, NodeId, Time, cluster};
 use reknock_store::Notice;
 
 use super::polls::Polls;
 use crate::catalog::Catalog;
+use crate::catalog::objects::{Node, Queue, Subscriber};
 use crate::{Config, Engine};
 
 pub struct Lanes {
@@ -25,6 +26,8 @@ pub struct Lanes {
     /// The catalog that `health` and the lanes' owners were read under.
     pub catalog_version: i64,
     pub members: Vec<(NodeId, bool)>,
+    /// The nodes that last shared the lanes. Unlike `members`, it outlasts a failed transaction.
+    owners: Option<Vec<NodeId>>,
     /// Look in the store for lanes with ready work.
     pub must_scan: bool,
     /// Compare the pushes that the store says are out with what really is.
@@ -47,6 +50,7 @@ impl Lanes {
             next_wake: Some(Time(0)),
             catalog_version: 0,
             members: Vec::new(),
+            owners: None,
             must_scan: true,
             must_reconcile: true,
             in_doubt: false,
@@ -77,10 +81,33 @@ impl Lanes {
         true
     }
 
+    /// Follows a change of the nodes. A lane that comes from another may just have spent its burst.
+    pub fn share_out(&mut self, catalog: &Catalog, node: NodeId, now: Time) {
+        let mut members = Vec::from_iter(catalog.all::<Node>().map(|member| (member.node, member.leaving)));
+        members.sort_unstable();
+        if members == self.members {
+            return;
+        }
+        let owners = members.iter().filter(|(_, leaving)| !leaving).map(|(member, _)| *member).collect();
+        let others = || members.iter().map(|(member, _)| *member).filter(|member| *member != node).collect();
+        let before = self.owners.replace(owners).unwrap_or_else(others);
+        let subscribers = catalog.all::<Subscriber>().map(|subscriber| subscriber.lane);
+        for lane in subscribers.chain(catalog.all::<Queue>().map(|queue| queue.lane)) {
+            if catalog.lane(lane).endpoint().is_some_and(|endpoint| endpoint.rate_per_second.is_some())
+                && catalog.owner(lane) == Some(node)
+                && cluster::owner(lane, before.iter().copied()).is_some_and(|owner| owner != node)
+            {
+                self.scheduler.inherit(lane, now);
+            }
+        }
+        (self.members, self.must_reconcile) = (members, true);
+    }
+
     pub fn hear(&mut self, notice: Notice, engine: &Engine) {
         match notice {
             Notice::Ready(lanes) => {
                 let catalog = engine.catalog.current();
+                self.must_reconcile |= self.scheduler.waits_on_other_nodes();
                 for lane in lanes {
                     self.offer(lane, &catalog, engine.node());
                 }

@@ -37,7 +37,6 @@ pub async fn join(engine: &Engine) -> Result<()> {
     while edit.catalog.all::<Node>().any(|member| member.node.slot() == node.slot()) {
         node = edit.tx.next_node().await?;
     }
-    engine.node.store(node.0, Ordering::Relaxed);
     if edit.catalog.get::<Installation>(INSTALLATION).is_none() {
         let (id, secret) = (hex::encode(vault::random::<8>()), hex::encode(vault::random::<32>()));
         edit.put(INSTALLATION, Installation { id, secret })?;
@@ -46,7 +45,10 @@ pub async fn join(engine: &Engine) -> Result<()> {
     let mut changes = Changes::default();
     changes.add_heartbeat(node);
     edit.tx.apply(changes).await?;
-    edit.commit().await.map(drop)
+    edit.commit().await?;
+    // Only now: a number whose commit failed is given to the next node that asks.
+    engine.node.store(node.0, Ordering::Relaxed);
+    Ok(())
 }
 
 /// Gives up this node's lanes. It stays a member, so what it has out is not taken for abandoned.

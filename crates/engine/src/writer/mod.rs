@@ -240,7 +240,8 @@ impl Writer {
         if self.engine.inbox.store_works.swap(false, Ordering::Relaxed) {
             tracing::error!(%error, "cannot write; answering 503 until the database works again");
         }
-        self.resting_until = Some(Instant::now() + RETRY_EVERY);
+        // Not put off by further failures, or a stream of failing requests would stop the heartbeat.
+        self.resting_until.get_or_insert(Instant::now() + RETRY_EVERY);
         self.lanes.doubt();
         self.lanes.polls.fail_new(error);
     }
@@ -248,13 +249,12 @@ impl Writer {
     /// The heartbeat, which is also the test of whether an outage is over.
     async fn check_pulse(&mut self) {
         let is_due = self.pulse.next_beat(&self.engine).is_some_and(|time| time <= Instant::now());
-        if !is_due && self.resting_until.is_none() {
+        if self.resting_until.take().is_none() && !is_due {
             return;
         }
         match self.pulse.beat(&self.engine).await {
             Err(error) => self.note_outage(&error),
             Ok(()) => {
-                self.resting_until = None;
                 self.lanes.look_around();
                 if !self.engine.inbox.store_works.swap(true, Ordering::Relaxed) {
                     tracing::info!("the database works again");
