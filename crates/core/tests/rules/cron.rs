@@ -85,23 +85,23 @@ proptest! {
     }
 
     #[test]
-    fn a_fixed_time_fires_once_a_day_through_a_clock_change(
+    fn each_fixed_time_fires_once_through_a_clock_change(
         (name, zone, change) in any_change(),
         hour in prop::sample::select(&[23i8, 0, 1, 2, 3][..]),
         minute in prop::sample::select(&[0i8, 15, 30, 45, 59][..]),
         asked_at in -180..180i64,
     ) {
-        let schedule = Schedule::parse(&format!("{minute} {hour} * * *"), name, START).unwrap();
+        let schedule = Schedule::parse(&format!("{minute} {hour},12 * * *"), name, START).unwrap();
         let days = zone.to_datetime(stamp(change - Span::days(2))).date().series(jiff::Span::new().days(1));
-        let on = |date: jiff::civil::Date| {
+        let on = |date: jiff::civil::Date, hour| {
             let local = zone.to_ambiguous_timestamp(date.at(hour, minute, 0, 0));
             match local.offset() {
                 AmbiguousOffset::Gap { .. } => change,
                 _ => local.earlier().unwrap().into(),
             }
         };
-        let expected: Vec<Time> = days.take(6).map(on).collect();
-        prop_assert_eq!(&walk(&schedule, expected[0] - Span(1), expected[5]), &expected);
+        let expected: Vec<Time> = days.take(6).flat_map(|date| [on(date, hour.min(12)), on(date, hour.max(12))]).collect();
+        prop_assert_eq!(&walk(&schedule, expected[0] - Span(1), expected[11]), &expected);
         let asked_at = change + Span::minutes(asked_at);
         prop_assert_eq!(schedule.next_after(asked_at), expected.into_iter().find(|tick| *tick > asked_at));
     }

@@ -48,7 +48,7 @@ proptest! {
     }
 
     #[test]
-    fn type_patterns_match_as_a_plain_search_does(pattern in "[aé.*]{0,6}", event_type in "[aé.]{0,6}") {
+    fn type_patterns_match_as_a_plain_search_does(pattern in "[aé.]{0,2}(\\*[aé.]{0,2}){0,4}", event_type in "[aé.]{0,6}") {
         prop_assert_eq!(type_matches(&pattern, &event_type), matches_by_search(pattern.as_bytes(), event_type.as_bytes()));
     }
 
