@@ -9,7 +9,7 @@ use crate::{items, nodes, publish, subscribe};
 async fn outruns_heartbeats(node: &Server, what: &str, mut exchange: impl AsyncFnMut()) {
     let database = connect(&node.launch.database.location).await;
     let beats = async || {
-        let sql = "SELECT sum(beat)::bigint FROM reknock_store.heartbeats";
+        let sql = "SELECT avg(beat)::bigint FROM reknock_store.heartbeats";
         database.query_one(sql, &[]).await.unwrap().get::<_, i64>(0)
     };
     let (before, mut exchanges) = (beats().await, 0);
