@@ -1,14 +1,89 @@
-//! The console.
+//! The console at `/`, and the customer portal, which is the same pages under `/portal/`.
+//!
+//! Pages are one path segment deep and link to each other relatively, so they work in both places.
+//! An object's id goes in the query: it may be any text, and a browser would rewrite `..` in a path.
+
+mod assets;
+mod form;
+mod pages;
+mod routes;
+mod screen;
+mod session;
+mod ui;
+mod visit;
 
 use std::sync::Arc;
 
+use http::Method;
 use http::request::Parts;
+use reknock_client::types::ErrorCode;
+use reknock_engine::{Error, Result};
+use routes::Route;
+use screen::Screen;
+use session::{Area, Browser};
+use visit::{Values, Visit};
 
 use crate::api::App;
 use crate::api::body::Body;
 use crate::api::reply::Response;
 
+/// A queue's largest usual payload still fits after percent-encoding.
+const MAX_FORM_BYTES: usize = 1 << 20;
+
 /// Answers a request for one of the console's paths, and leaves any other alone.
-pub async fn respond(_app: &Arc<App>, _head: &Parts, _body: &mut Body) -> Option<Response> {
-    None
+pub async fn respond(app: &Arc<App>, head: &Parts, body: &mut Body) -> Option<Response> {
+    let (area, name) = Area::of(head.uri.path())?;
+    if let Some(asset) = assets::find(name) {
+        return Some(asset);
+    }
+    let browser = Browser { app, head, area };
+    let answer = match (area, name) {
+        (Area::Console, "sign-in") => browser.sign_in(body).await,
+        (Area::Portal, token) if token.contains('.') => browser.enter_portal(token).await,
+        (_, "sign-out") => browser.sign_out(body).await,
+        _ => show(&browser, routes::find(name)?, body).await,
+    };
+    Some(answer.unwrap_or_else(|error| screen::bare_refusal(&error)))
+}
+
+/// What was posted, or `None` for a plain read.
+async fn read_form(browser: &Browser<'_>, body: &mut Body) -> Result<Option<Values>> {
+    match browser.head.method {
+        Method::GET | Method::HEAD => Ok(None),
+        Method::POST => {
+            let (bytes, _reserved) = body.read(&browser.app.engine, (MAX_FORM_BYTES, "")).await?;
+            Ok(Some(Values::parse(&bytes)))
+        }
+        _ => Err(Error::new(ErrorCode::MethodNotAllowed, "the console takes GET and POST")),
+    }
+}
+
+async fn show(browser: &Browser<'_>, route: Route, body: &mut Body) -> Result<Response> {
+    let (principal, csrf) = match browser.session().await {
+        Err(error) if error.code == ErrorCode::Unauthorized => return Ok(browser.turn_away(&error)),
+        session => session?,
+    };
+    browser.app.admit(&principal)?;
+    let posted = read_form(browser, body).await?;
+    posted.iter().try_for_each(|form| browser.check_csrf(form, &csrf))?;
+    let visit = Arc::new(Visit {
+        engine: browser.app.engine.clone(),
+        origin: browser.app.origin(&browser.head.headers),
+        now: browser.app.engine.now(),
+        query: Values::parse(browser.head.uri.query().unwrap_or_default().as_bytes()),
+        page: route.name,
+        principal,
+        posted,
+        csrf,
+    });
+    let work = {
+        let visit = visit.clone();
+        async move { (route.run)(&visit).await }
+    };
+    // An action gets a task of its own, so that a closed tab does not stop it halfway.
+    let screen = match visit.posted {
+        Some(_) => tokio::spawn(work).await.map_err(|_| Error::unavailable("the action was interrupted"))?,
+        None => work.await,
+    };
+    Ok(screen.unwrap_or_else(|error| Screen::refusal(&error)).send(browser, &visit, route.section))
 }

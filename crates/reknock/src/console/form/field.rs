@@ -1,0 +1,190 @@
+//! One field of a form: how it looks, and how its text maps to and from the API's JSON.
+
+use maud::{Markup, html};
+use reknock_client::types::{Headers, Json};
+use reknock_core::{Span, Word};
+use serde_json::Value;
+
+use crate::console::ui::{self, format, payload};
+
+pub enum Kind {
+    Text,
+    Hidden,
+    Number,
+    Duration,
+    Time,
+    /// Durations with commas between them.
+    Durations,
+    /// A list of texts, one on each line.
+    Lines,
+    /// `Name: value` on each line.
+    Headers,
+    Json,
+    /// A boolean, with the wording of true and of false.
+    Either(&'static str, &'static str),
+    OneOf(Vec<&'static str>),
+    SomeOf(Vec<&'static str>),
+}
+
+pub fn words<W: Word>() -> Vec<&'static str> {
+    W::ALL.iter().map(|word| word.as_str()).collect()
+}
+
+/// What it means to empty a field that had a value.
+#[derive(Clone, Copy)]
+pub enum Emptied {
+    /// The setting cannot be removed.
+    Refused,
+    /// Its name goes in the request's `unset`.
+    Unset,
+    /// This JSON is sent.
+    Becomes(&'static str),
+    /// Another field takes its place.
+    Replaced,
+}
+
+pub struct Field {
+    /// The request's own name for it.
+    pub name: &'static str,
+    pub kind: Kind,
+    pub emptied: Emptied,
+    pub is_advanced: bool,
+    is_required: bool,
+    label: &'static str,
+    hint: &'static str,
+    example: &'static str,
+}
+
+pub fn field(name: &'static str, label: &'static str, kind: Kind) -> Field {
+    let emptied = Emptied::Refused;
+    Field { name, label, kind, emptied, hint: "", example: "", is_advanced: false, is_required: false }
+}
+
+pub fn hidden(name: &'static str) -> Field {
+    field(name, "", Kind::Hidden)
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
+fn parse_headers(text: &str) -> Result<Headers, &'static str> {
+    let pair =
+        |line: &str| line.split_once(':').map(|(name, value)| (name.trim().into(), value.trim().into()));
+    lines(text).map(pair).collect::<Option<_>>().ok_or("expected Name: value on each line")
+}
+
+fn json<T: serde::Serialize>(parsed: Result<T, impl ToString>) -> Result<Json, String> {
+    Json::new(&parsed.map_err(|problem| problem.to_string())?).map_err(|problem| problem.to_string())
+}
+
+impl Field {
+    pub fn hint(self, hint: &'static str) -> Field {
+        Field { hint, ..self }
+    }
+
+    /// Shown while it is empty: an example, or the default.
+    pub fn example(self, example: &'static str) -> Field {
+        Field { example, ..self }
+    }
+
+    pub fn required(self) -> Field {
+        Field { is_required: true, ..self }
+    }
+
+    pub fn advanced(self) -> Field {
+        Field { is_advanced: true, ..self }
+    }
+
+    pub fn emptied(self, emptied: Emptied) -> Field {
+        Field { emptied, ..self }
+    }
+
+    /// The JSON of what was typed.
+    pub fn read(&self, text: &str) -> Result<Json, String> {
+        match self.kind {
+            Kind::Text | Kind::Hidden | Kind::OneOf(_) => Ok(Value::from(text).into()),
+            Kind::Number => json(text.parse::<serde_json::Number>().or(Err("expected a number"))),
+            Kind::Duration => json(text.parse::<Span>()),
+            Kind::Time => json(format::parse_time(text)),
+            Kind::Durations => json(text.split(',').map(str::parse).collect::<Result<Vec<Span>, _>>()),
+            Kind::Lines | Kind::SomeOf(_) => Ok(Value::from_iter(lines(text)).into()),
+            Kind::Headers => json(parse_headers(text)),
+            Kind::Json => Json::from_text(text).map_err(|problem| format!("this is not JSON: {problem}")),
+            Kind::Either(..) => json(text.parse::<bool>()),
+        }
+    }
+
+    /// The text that stands for a present value.
+    pub fn write(&self, value: &Json) -> String {
+        let written = match self.kind {
+            _ if matches!(self.emptied, Emptied::Becomes(empty) if empty == value.text()) => {
+                Ok(String::new())
+            }
+            _ if value.text() == "null" => Ok(String::new()),
+            Kind::Json if self.name != "payload" && value.text().len() > 120 => {
+                Ok(payload::indented(value.text()))
+            }
+            Kind::Json => Ok(value.text().to_owned()),
+            Kind::Duration => value.parse::<Span>().map(|span| span.to_string()),
+            Kind::Durations => value.parse::<Vec<Span>>().map(|spans| format::list(&spans)),
+            Kind::Lines | Kind::SomeOf(_) => {
+                value.parse::<Vec<String>>().map(|items| items.join("\n")).or_else(|_| value.parse())
+            }
+            Kind::Headers => value
+                .parse::<Headers>()
+                .map(|headers| headers.iter().map(|(name, value)| format!("{name}: {value}\n")).collect()),
+            _ => value.parse::<String>(),
+        };
+        written.unwrap_or_else(|_| value.text().to_owned())
+    }
+
+    pub fn render(&self, text: &str, is_at_fault: bool) -> Markup {
+        let Field { name, label, hint, example, is_required, .. } = *self;
+        let (id, hint_id) = (format!("field-{name}"), (!hint.is_empty()).then(|| format!("hint-{name}")));
+        let invalid = is_at_fault.then_some("true");
+        let choices = |input: &str, options: &[(&str, &str)]| {
+            html! {
+                fieldset.field.choices aria-describedby=[&hint_id] {
+                    legend { (label) }
+                    @for (value, wording) in options {
+                        label {
+                            input type=(input) name=(name) value=(value) required[is_required && input == "radio"]
+                                checked[lines(text).any(|chosen| chosen == *value)];
+                            (wording)
+                        }
+                    }
+                    @if let Some(id) = &hint_id { p.hint id=(id) { (ui::sentence(hint)) } }
+                }
+            }
+        };
+        let control = match &self.kind {
+            Kind::Hidden => return html! { input type="hidden" name=(name) value=(text); },
+            Kind::Either(yes, no) => return choices("radio", &[("true", yes), ("false", no)]),
+            Kind::SomeOf(words) => {
+                return choices("checkbox", &words.iter().map(|word| (*word, *word)).collect::<Vec<_>>());
+            }
+            Kind::OneOf(words) => html! {
+                select id=(id) name=(name) aria-describedby=[&hint_id] aria-invalid=[invalid] {
+                    @if text.is_empty() && !is_required { option value="" { "Default (" (example) ")" } }
+                    @for word in words { option selected[*word == text] { (word) } }
+                }
+            },
+            Kind::Lines | Kind::Headers | Kind::Json => html! {
+                textarea id=(id) name=(name) rows=(text.lines().count().clamp(2, 14)) placeholder=(example)
+                    required[is_required] spellcheck="false" aria-describedby=[&hint_id] aria-invalid=[invalid] { (text) }
+            },
+            _ => html! {
+                input id=(id) name=(name) value=(text) placeholder=(example) required[is_required] spellcheck="false"
+                    autocapitalize="off" aria-describedby=[&hint_id] aria-invalid=[invalid];
+            },
+        };
+        html! {
+            .field {
+                label.required[is_required] for=(id) { (label) }
+                (control)
+                @if let Some(id) = &hint_id { p.hint id=(id) { (ui::sentence(hint)) } }
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Changing cron jobs.
+
+use super::prelude::*;
+
+fn fields() -> [Field; 11] {
+    let alternative = |name, label, kind| field(name, label, kind).emptied(Emptied::Replaced);
+    let limit = |name, label, kind| field(name, label, kind).emptied(Emptied::Unset).advanced();
+    [
+        alternative("schedule", "Schedule", Kind::Text)
+            .example("0 9 * * 1-5")
+            .hint("Minute, hour, day, month and weekday. A sixth field, first, is seconds."),
+        field("timezone", "Time zone", Kind::Text).example("UTC").hint("Such as `Europe/Berlin`."),
+        alternative("url", "Call a URL", Kind::Text).example("https://example.com/tasks/report"),
+        alternative("queue", "Or publish to a queue", Kind::Text),
+        alternative("event_type", "Or publish an event of this type", Kind::Text),
+        field("payload", "Payload", Kind::Json).example("{}").emptied(Emptied::Becomes("{}")),
+        alternative("run_at", "Run once at", Kind::Time)
+            .example("2030-01-31 09:00")
+            .hint("In UTC, in place of a schedule.")
+            .advanced(),
+        field("tenant", "Tenant", Kind::Text).example("default").advanced(),
+        limit("timeout_seconds", "Timeout", Kind::Duration).example("30s"),
+        limit("retries", "Retries of each run", Kind::Number),
+        limit("max_runs", "Finish after this many runs", Kind::Number),
+    ]
+}
+
+pub async fn create(visit: &Visit) -> Result<Screen> {
+    Form::new("New cron job", "Create job", "cron")
+        .fields([field("name", "Name", Kind::Text)
+            .example("daily-report")
+            .hint("If it exists, the settings given here change it.")
+            .required()])
+        .fields(fields())
+        .run::<CronCreate>(visit, |job| {
+            Screen::done(url_of("job", &job.id), "Created. Check that its next runs are what you meant.")
+        })
+        .await
+}
+
+pub async fn edit(visit: &Visit) -> Result<Screen> {
+    let job = visit.call::<CronGet>(visit.id(), Nothing {}).await?;
+    Form::new(format!("Edit {}", job.name), "Save", visit.to("job"))
+        .fields([hidden("name")])
+        .fields(fields())
+        .editing(&job)
+        .run::<CronCreate>(visit, |_| Screen::done(visit.to("job"), "Saved."))
+        .await
+}
+
+fn confirmation(visit: &Visit, verb: &str) -> Form {
+    Form::new(format!("{verb} this job?"), verb, visit.to("job"))
+}
+
+pub async fn pause(visit: &Visit) -> Result<Screen> {
+    let notice = "Paused. Runs that it misses will not be made up.";
+    confirmation(visit, "Pause").run::<CronPause>(visit, |_| Screen::done(visit.to("job"), notice)).await
+}
+
+pub async fn resume(visit: &Visit) -> Result<Screen> {
+    confirmation(visit, "Resume")
+        .run::<CronResume>(visit, |_| Screen::done(visit.to("job"), "Resumed."))
+        .await
+}
+
+pub async fn trigger(visit: &Visit) -> Result<Screen> {
+    confirmation(visit, "Run")
+        .run::<CronTrigger>(visit, |_| Screen::done(visit.to("job"), "A run has started."))
+        .await
+}
+
+pub async fn delete(visit: &Visit) -> Result<Screen> {
+    let job = visit.call::<CronGet>(visit.id(), Nothing {}).await?;
+    confirmation(visit, "Delete")
+        .intro(html! { strong { (job.name) } " will not run again." })
+        .dangerous()
+        .run::<CronDelete>(visit, |_| Screen::done("cron", "Deleted."))
+        .await
+}

@@ -1,0 +1,116 @@
+//! One delivery, and what can be done to it.
+
+use super::prelude::*;
+use super::{deliveries, events, subscribers, timeline};
+use crate::console::ui::payload;
+
+fn actions(visit: &Visit, delivery: &Delivery) -> Markup {
+    let refresh = html! { a.button href=(visit.to("delivery")) { "Refresh" } };
+    match delivery.state {
+        State::Pending => {
+            html! { (refresh) (visit.button::<DeliveryCancel>(&visit.to("delivery-cancel"), "Cancel delivery", "")) }
+        }
+        State::Running => refresh,
+        State::Uncertain => {
+            visit.offer::<DeliveryResolve>(&visit.to("delivery-resolve"), "Resolve…", "primary")
+        }
+        _ if delivery.erased => html! {},
+        State::Dead => visit.button::<DeliveryReplay>(&visit.to("delivery-replay"), "Replay", "primary"),
+        _ => visit.button::<DeliveryReplay>(&visit.to("delivery-replay"), "Replay", ""),
+    }
+}
+
+fn facts(visit: &Visit, delivery: &Delivery, subscriber: Option<&Subscriber>) -> Markup {
+    let event =
+        |id: &String| html! { a href=(events::href(id, &delivery.tenant, &delivery.source)) { (code(id)) } };
+    let url =
+        delivery.url.as_ref().or(subscriber.and_then(|subscriber| Some(&subscriber.endpoint.as_ref()?.url)));
+    html! {
+        dl.facts {
+            (fact("Delivery", Some(code(&delivery.id))))
+            (fact("Event", delivery.event_id.as_ref().map(event)))
+            (fact("Idempotency key", Some(code(&delivery.idempotency_key))))
+            (fact("URL", url.map(code)))
+            (fact("Queue", delivery.queue.as_ref().map(|queue| link("queue", queue))))
+            (fact("Tenant", visit.is_operator().then_some(&delivery.tenant)))
+            (fact("Source", delivery.source.as_ref()))
+            (fact("Subject", delivery.subject.as_ref()))
+            (fact("Version", delivery.version))
+            (fact("Label", delivery.label.as_ref()))
+            (fact("Priority", Some(delivery.priority).filter(|priority| *priority != 0)))
+            (fact("Content type", delivery.content_type.as_ref()))
+            (fact("Expires", delivery.finished_at.is_none().then(|| when(delivery.expires_at, visit.now))))
+        }
+    }
+}
+
+pub async fn show(visit: &Visit) -> Result<Screen> {
+    let delivery = visit.call::<DeliveryGet>(visit.id(), Nothing {}).await?;
+    let subscriber = match &delivery.subscriber_id {
+        Some(id) => found(visit.call::<SubscriberGet>(id, Nothing {}).await)?,
+        None => None,
+    };
+    let is_queue_paused = match delivery.queue.as_ref().filter(|_| delivery.state == State::Pending) {
+        Some(name) => found(visit.call::<QueueGet>(name, Nothing {}).await)?
+            .is_some_and(|queue| queue.state != LaneState::Active),
+        None => false,
+    };
+    let payload = match delivery.payload_bytes() {
+        Some(bytes) => {
+            let download = html! { a href=(visit.to("delivery-payload")) { "Download" } };
+            card(
+                "Payload",
+                download,
+                html! { .padded { (payload::view(&bytes, delivery.payload.is_some())) } },
+            )
+        }
+        None => card("Payload", html! {}, html! { p.muted.padded { "The payload was erased." } }),
+    };
+    let about = html! { "To " (deliveries::destination(&delivery)) " · created " (when(delivery.created_at, visit.now)) };
+    let body = html! {
+        (heading(deliveries::name(&delivery), badge::state(delivery.state), about, actions(visit, &delivery)))
+        @if let Some(subscriber) = subscriber.as_ref().filter(|_| delivery.state != State::Succeeded) {
+            (subscribers::condition(visit, subscriber))
+        }
+        @if is_queue_paused { p.callout.warn { "Its queue is not active, so this delivery waits until the queue is resumed." } }
+        .columns {
+            div { (card("Timeline", html! {}, timeline::render(&delivery, visit.now))) (payload) }
+            (card("Details", html! {}, facts(visit, &delivery, subscriber.as_ref())))
+        }
+    };
+    Ok(Screen::page(&delivery.id, body))
+}
+
+pub async fn download(visit: &Visit) -> Result<Screen> {
+    let bytes = visit.call::<DeliveryGet>(visit.id(), Nothing {}).await?.payload_bytes();
+    bytes.map(Screen::Download).ok_or_else(|| Error::not_found("payload for the delivery", visit.id()))
+}
+
+pub async fn replay(visit: &Visit) -> Result<Screen> {
+    Form::new("Replay this delivery?", "Replay", visit.to("delivery"))
+        .run::<DeliveryReplay>(visit, |_| {
+            Screen::done(visit.to("delivery"), "Replayed, with the same id and a new budget of attempts.")
+        })
+        .await
+}
+
+pub async fn cancel(visit: &Visit) -> Result<Screen> {
+    Form::new("Cancel this delivery?", "Cancel delivery", visit.to("delivery"))
+        .run::<DeliveryCancel>(visit, |_| {
+            Screen::done(visit.to("delivery"), "Cancelled. Replay it to send it after all.")
+        })
+        .await
+}
+
+pub async fn resolve(visit: &Visit) -> Result<Screen> {
+    let delivery = visit.call::<DeliveryGet>(visit.id(), Nothing {}).await?;
+    let choices = Kind::Either("Yes: mark it as succeeded", "No: send it again");
+    Form::new("Resolve an uncertain delivery", "Resolve", visit.to("delivery"))
+        .intro(html! { "Look in the receiver's records for the idempotency key " (code(&delivery.idempotency_key)) "." })
+        .fields([
+            field("received", "Did the receiver get it?", choices).required(),
+            field("note", "Note", Kind::Text).hint("How you know. It is kept with the attempt."),
+        ])
+        .run::<DeliveryResolve>(visit, |_| Screen::done(visit.to("delivery"), "Resolved."))
+        .await
+}

@@ -1,0 +1,45 @@
+//! One module for each thing that the console shows, and one for the forms that change it.
+
+pub mod bulk;
+pub mod cron;
+pub mod cron_forms;
+pub mod deliveries;
+pub mod delivery;
+mod endpoint;
+pub mod events;
+pub mod keys;
+pub mod overview;
+pub mod queue_forms;
+pub mod queues;
+pub mod search;
+pub mod sign_in;
+pub mod source_forms;
+pub mod sources;
+pub mod subscriber_forms;
+pub mod subscribers;
+mod timeline;
+
+/// What every page uses.
+mod prelude {
+    pub use maud::{Markup, html};
+    pub use reknock_client::operations::*;
+    pub use reknock_client::types::*;
+    pub use reknock_core::Word;
+    pub use reknock_engine::{Error, Result, Subject};
+
+    pub use crate::console::form::{Emptied, Field, Form, Kind, field, hidden, words};
+    pub use crate::console::screen::Screen;
+    pub(in crate::console) use crate::console::ui;
+    pub use crate::console::ui::badge::{self, BAD, BUSY, CALM, GOOD, WARN};
+    pub use crate::console::ui::format::{self, when, when_exactly};
+    pub use crate::console::ui::{card, code, fact, heading, link, table, two_lines, url, url_of};
+    pub use crate::console::visit::Visit;
+
+    /// Turns "not found" into `None`, and so too an id that nothing could have.
+    pub fn found<T>(outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(error) if matches!(error.code, ErrorCode::NotFound | ErrorCode::InvalidRequest) => Ok(None),
+            outcome => outcome.map(Some),
+        }
+    }
+}

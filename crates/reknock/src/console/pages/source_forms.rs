@@ -1,0 +1,86 @@
+//! Changing sources.
+
+use super::prelude::*;
+
+fn provider_field() -> Field {
+    field("provider", "Provider", Kind::OneOf(words::<Provider>()))
+        .hint("How requests are signed.")
+        .required()
+}
+
+fn secrets_field() -> Field {
+    field("secrets", "Secrets", Kind::Lines)
+}
+
+fn advanced_fields() -> [Field; 9] {
+    let place = |name, label, kind| field(name, label, kind).emptied(Emptied::Unset);
+    [
+        place("event_id", "Where the event id is", Kind::Lines).example("/id").hint(
+            "A JSON Pointer or `header:Name`, as are the next three. Several lines together make one id.",
+        ),
+        place("event_type", "Where the type is", Kind::Text).example("/type"),
+        place("subject", "Where the subject is", Kind::Text),
+        place("version", "Where the version is", Kind::Text),
+        place("schema", "JSON Schema", Kind::Json)
+            .hint("A body that does not meet it is refused, and kept for you to admit."),
+        field("header", "Signature header", Kind::Text)
+            .hint("This and the next three are for the provider `hmac`.")
+            .emptied(Emptied::Replaced),
+        field("hash", "Hash", Kind::OneOf(words::<HashKind>())).example("sha256"),
+        field("encoding", "Encoding", Kind::OneOf(words::<Encoding>())).example("hex"),
+        place("prefix", "Text before the signature", Kind::Text),
+    ]
+    .map(Field::advanced)
+}
+
+pub async fn create(visit: &Visit) -> Result<Screen> {
+    Form::new("New source", "Create source", "sources")
+        .fields([
+            field("name", "Name", Kind::Text)
+                .example("stripe")
+                .hint("Requests come to `/in/` and this name.")
+                .required(),
+            provider_field(),
+            secrets_field()
+                .hint("From the provider, one on each line. Any of them verifies a request.")
+                .required(),
+            field("url", "Forward to a URL", Kind::Text).example("https://example.com/webhooks"),
+            field("queue", "Or put in a queue", Kind::Text)
+                .hint("Either one makes a subscriber. You can add more later."),
+            field("tenant", "Tenant", Kind::Text).example("default").advanced(),
+        ])
+        .fields(advanced_fields())
+        .run::<SourceCreate>(visit, |source| Screen::done(url_of("source", &source.name), "Created."))
+        .await
+}
+
+pub async fn edit(visit: &Visit) -> Result<Screen> {
+    let source = visit.call::<SourceGet>(visit.id(), Nothing {}).await?;
+    Form::new(format!("Edit {}", source.name), "Save", visit.to("source"))
+        .fields([
+            provider_field(),
+            secrets_field()
+                .hint("Empty keeps the present ones. To rotate, give the old and the new, one on each line."),
+        ])
+        .fields(advanced_fields())
+        .editing(&source)
+        .run::<SourceUpdate>(visit, |_| Screen::done(visit.to("source"), "Saved."))
+        .await
+}
+
+pub async fn admit(visit: &Visit) -> Result<Screen> {
+    let back = url_of("source", visit.query.text("source"));
+    Form::new("Admit this request?", "Admit", back.clone())
+        .run::<SourceAdmit>(visit, |event| {
+            Screen::done(back, format!("Admitted, making {}.", format::deliveries(event.deliveries.len())))
+        })
+        .await
+}
+
+pub async fn delete(visit: &Visit) -> Result<Screen> {
+    Form::new(format!("Delete {}?", visit.id()), "Delete", visit.to("source"))
+        .intro("The provider's requests will be refused. Its subscribers and events stay.")
+        .dangerous()
+        .run::<SourceDelete>(visit, |_| Screen::done("sources", "Deleted."))
+        .await
+}
