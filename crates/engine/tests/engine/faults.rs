@@ -27,7 +27,7 @@ fn lost_connection() -> Error {
 
 async fn a_panic_in_the_background_breaks_the_engine_openly(store: StoreKind) {
     // The writer, then statements of cron, retention and statistics.
-    for statement in [None, Some("next_run_at"), Some("DELETE FROM ledger"), Some("DELETE FROM tally_log")] {
+    for statement in [None, Some("next_run_at"), Some("finished_at <"), Some("DELETE FROM tally_log")] {
         let rig = Rig::start(store).await;
         assert_eq!(rig.engine.unready_because(), None);
         rig.faults.set(move |step| match (step, statement) {
