@@ -1,0 +1,81 @@
+//! Counts the distinct signed deliveries that arrive, and when they do.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tokio::task::JoinSet;
+use tokio_rustls::TlsAcceptor;
+
+use crate::{load, wire};
+
+/// A run that delivers nothing for this long has lost something.
+const STALL: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub struct Arrivals {
+    /// For each event, a bit for each subscriber.
+    seen: Vec<u16>,
+    pub distinct: usize,
+    pub first: Option<Instant>,
+    pub last: Option<Instant>,
+    /// Milliseconds from each publish to its arrival.
+    pub latencies: Vec<f32>,
+}
+
+pub struct Receiver {
+    pub url: String,
+    arrivals: Arc<Mutex<Arrivals>>,
+    _task: JoinSet<()>,
+}
+
+impl Receiver {
+    /// Subscriber `n` posts to `/n`. A request to any other path is never answered.
+    pub fn start(tls: Option<TlsAcceptor>) -> Receiver {
+        let (listener, arrivals) = (wire::listen(0), Arc::new(Mutex::new(Arrivals::default())));
+        let url = format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr().unwrap());
+        let (shared, mut task) = (arrivals.clone(), JoinSet::new());
+        task.spawn(wire::serve(listener, tls, move |head, body| {
+            let subscriber = head.uri.path()[1..].parse::<u16>().ok();
+            if let Some(subscriber) = subscriber.filter(|_| head.headers.contains_key("webhook-signature")) {
+                shared.lock().unwrap().note(subscriber, &body);
+            }
+            async move { if subscriber.is_some() { "" } else { std::future::pending().await } }
+        }));
+        Receiver { url, arrivals, _task: task }
+    }
+
+    pub fn distinct(&self) -> usize {
+        self.arrivals.lock().unwrap().distinct
+    }
+
+    /// Waits for `count` distinct deliveries, and starts counting afresh.
+    pub async fn take(&self, count: usize) -> Arrivals {
+        let began = Instant::now();
+        while self.distinct() < count {
+            let last = self.arrivals.lock().unwrap().last.unwrap_or(began);
+            assert!(last.elapsed() < STALL, "only {} of {count} arrived", self.distinct());
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+        std::mem::take(&mut self.arrivals.lock().unwrap())
+    }
+}
+
+impl Arrivals {
+    fn note(&mut self, subscriber: u16, body: &[u8]) {
+        let ((number, sent), now) = (load::read_payload(body), Instant::now());
+        if self.seen.len() <= number {
+            self.seen.resize(number * 2 + 1, 0);
+        }
+        if self.seen[number] & 1 << subscriber == 0 {
+            self.seen[number] |= 1 << subscriber;
+            self.distinct += 1;
+            self.first.get_or_insert(now);
+            self.last = Some(now);
+            self.latencies.push((now - sent).as_secs_f32() * 1000.0);
+        }
+    }
+
+    pub fn rate_since(&self, began: Instant) -> f64 {
+        self.distinct as f64 / (self.last.unwrap() - began).as_secs_f64()
+    }
+}

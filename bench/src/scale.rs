@@ -1,0 +1,134 @@
+//! The measurements that need a full store, or a long time.
+
+use std::time::{Duration, Instant};
+
+use reknock_testkit::Server;
+use serde_json::json;
+
+use crate::load;
+use crate::receiver::Receiver;
+use crate::report::{Recorder, percentile};
+use crate::scenarios::{drain, note_latency, pull_rate, push_rate, warm_up};
+use crate::system::{Kind, System};
+
+/// Small messages. `more` is each one's further fields.
+async fn fill(system: &System, queue: &str, count: usize, more: &'static str) {
+    let message = move |number| format!(r#"{{"payload":{number}{more}}}"#);
+    load::in_batches(&system.hosts, "/v1/queue/publish_batch", format!(r#"{{"queue":"{queue}","messages":"#), count, message).await;
+}
+
+/// Milliseconds from starting the process to the arrival of a delivery that was waiting.
+async fn restart(system: &mut System, receiver: &Receiver) -> f64 {
+    let (mut node, _) = (system.nodes.remove(0), system.hosts.remove(0));
+    node.post("event/publish", load::event("bench", 0, r#","delay_seconds":0.5"#)).await;
+    let due = tokio::time::sleep(Duration::from_millis(500));
+    node.signal("TERM");
+    node.exit().await;
+    due.await;
+    assert_eq!(receiver.distinct(), 0);
+    let began = Instant::now();
+    system.add(node.launch.start().await);
+    (receiver.take(1).await.last.unwrap() - began).as_secs_f64() * 1000.0
+}
+
+/// Measures an empty store and a full one in turn. Of the messages, two fifths are delayed, two
+/// fifths are ready with no consumer, and a fifth have ended.
+pub async fn full(kind: Kind, messages: usize, subscribers: usize, rounds: usize, out: &mut Recorder<'_>) {
+    let (mut full, receiver) = (System::start(kind, &[]).await, Receiver::start(None));
+    fill(&full, "ended", messages / 5, "").await;
+    drain(&full.hosts[0], "ended", messages / 5).await;
+    fill(&full, "delayed", messages / 5 * 2, r#","delay_seconds":86400"#).await;
+    fill(&full, "ready", messages / 5 * 2, "").await;
+    let url = format!("{}/1", receiver.url);
+    let subscriber = move |number| (number < subscribers).then(|| json!({ "url": url, "event_types": [format!("other.{number}")] }).to_string());
+    load::closed_loop(&full.hosts, 4, "/v1/subscriber/create", subscriber).await;
+
+    let (name, mut empty) = (format!("{messages} stored, {subscribers} subscribers"), System::start(kind, &[]).await);
+    for system in [&empty, &full] {
+        system.subscribe(format!("{}/0", receiver.url), "bench").await;
+    }
+    for _ in 0..rounds {
+        for (system, state) in [(&mut empty, "empty"), (&mut full, "full")] {
+            warm_up(system, &receiver, 1).await;
+            out.note(&format!("{name}: {state}"), "/s", push_rate(system, &receiver, 1).await.0);
+            out.note(&format!("{name}: {state}, peak memory"), "MiB", system.peak_memory());
+            out.note(&format!("{name}: {state}, restart"), "ms", restart(system, &receiver).await);
+        }
+    }
+}
+
+/// The slowest of the reads that someone on call would make, in milliseconds.
+async fn slowest_read(node: &Server, queue: &str) -> f64 {
+    let link = node.post("portal/link", json!({ "tenant": "default" })).await;
+    let token = link["url"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
+    let mut slowest = (0.0, String::new());
+    for path in [
+        "/metrics".to_owned(),
+        "server/status".to_owned(),
+        format!("queue/stats/{queue}"),
+        format!("queue/dlq/list/{queue}"),
+        "event/list".to_owned(),
+        "delivery/list".to_owned(),
+        "delivery/list?state=dead".to_owned(),
+        "delivery/list?state=pending".to_owned(),
+        "delivery/list?state=succeeded".to_owned(),
+        "delivery/list?idempotency_key=absent".to_owned(),
+        format!("delivery/list?queue={queue}&state=uncertain"),
+    ] {
+        let began = Instant::now();
+        assert_eq!(node.try_get(&path).await.status, 200, "{path} {token}");
+        if began.elapsed().as_secs_f64() > slowest.0 {
+            slowest = (began.elapsed().as_secs_f64(), path);
+        }
+    }
+    eprintln!("  the slowest read was {}", slowest.1);
+    slowest.0 * 1000.0
+}
+
+pub async fn million(kind: Kind, out: &mut Recorder<'_>) {
+    const MILLION: usize = 1_000_000;
+    let (system, receiver) = (System::start(kind, &[]).await, Receiver::start(None));
+    let (node, in_groups) = (&system.nodes[0], |number| format!(r#","group":"g{}""#, number % 1000));
+    system.subscribe(format!("{}/0", receiver.url), "bench").await;
+    node.post("queue/create", json!({ "name": "ordered", "type": "fifo" })).await;
+    out.note("FIFO over 1,000 groups", "/s", pull_rate(&system, "ordered", 30_000, in_groups).await);
+    node.post("queue/publish", json!({ "queue": "ordered", "payload": 0, "group": "stuck", "delay_seconds": 86400 })).await;
+    fill(&system, "ordered", MILLION, r#","group":"stuck""#).await;
+    out.note("The same, with a million blocked", "/s", pull_rate(&system, "ordered", 30_000, in_groups).await);
+    out.note("Slowest read, a million waiting", "ms", slowest_read(node, "ordered").await);
+
+    assert_eq!(node.post("queue/purge/ordered", "").await["cancelled"], MILLION + 1);
+    out.note("Slowest read, a million ended", "ms", slowest_read(node, "ordered").await);
+    let replay = async {
+        let began = Instant::now();
+        assert_eq!(node.post("delivery/replay", json!({ "queue": "ordered", "state": "cancelled" })).await["replayed"], MILLION + 1);
+        MILLION as f64 / began.elapsed().as_secs_f64()
+    };
+    let (rate, ()) = tokio::join!(replay, note_latency("Latency during that replay", &system, &receiver, out));
+    out.note("Replaying a million", "/s", rate);
+    out.note("A million: peak memory", "MiB", system.peak_memory());
+}
+
+pub async fn soak(kind: Kind, out: &mut Recorder<'_>) {
+    const MINUTES: u32 = 10;
+    const MINUTE: Duration = Duration::from_secs(60);
+    let (system, receiver) = (System::start(kind, &["--retention", "30s"]).await, Receiver::start(None));
+    system.subscribe(format!("{}/0", receiver.url), "bench").await;
+    let watch = async {
+        let (mut minutes, start, mut before) = (Vec::new(), tokio::time::Instant::now(), 0);
+        for minute in 1..=MINUTES {
+            tokio::time::sleep_until(start + MINUTE * minute).await;
+            let rate = (receiver.distinct() - std::mem::replace(&mut before, receiver.distinct())) as f64 / 60.0;
+            minutes.push((rate, system.stored_bytes().await / f64::from(1 << 20)));
+            eprintln!("  minute {minute}: {rate:.0}/s, {:.0} MiB", minutes[minutes.len() - 1].1);
+        }
+        minutes
+    };
+    let (events, minutes) = tokio::join!(load::flood(&system.hosts, usize::MAX, MINUTE * MINUTES), watch);
+    receiver.take(events).await;
+    for (name, part) in [("minutes 2 to 4", &minutes[1..4]), ("minutes 5 to 7", &minutes[4..7]), ("minutes 8 to 10", &minutes[7..])] {
+        out.note(&format!("Soak, {name}"), "/s", percentile(&part.iter().map(|minute| minute.0).collect::<Vec<_>>(), 50));
+        out.note(&format!("Soak, {name}: stored at the end"), "MiB", part[2].1);
+    }
+    out.note("Soak: peak memory", "MiB", system.peak_memory());
+}

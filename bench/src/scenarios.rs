@@ -1,0 +1,168 @@
+//! The measurements that start from an empty store.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use reknock_core::{Span, Time};
+use reknock_testkit::{Authority, tls_acceptor};
+use serde::{Deserialize, Serialize};
+use tokio::task::JoinSet;
+
+use crate::load;
+use crate::receiver::Receiver;
+use crate::report::{Recorder, percentile};
+use crate::system::{Kind, PEER, Redis, System};
+use crate::wire::Connection;
+
+/// Publishes for up to five seconds, and returns deliveries a second, from the first publish to
+/// the last arrival, and how many there were.
+pub async fn push_rate(system: &System, receiver: &Receiver, subscribers: usize) -> (f64, usize) {
+    let began = Instant::now();
+    let events = load::flood(&system.hosts, 150_000 / subscribers, Duration::from_secs(5)).await;
+    (receiver.take(events * subscribers).await.rate_since(began), events * subscribers)
+}
+
+/// Opens connections, fills caches, and lets Node compile its hot paths.
+pub async fn warm_up(system: &System, receiver: &Receiver, subscribers: usize) -> usize {
+    let events = load::flood(&system.hosts, 3000 / subscribers, Duration::from_secs(5)).await;
+    receiver.take(events * subscribers).await.distinct
+}
+
+pub async fn push(kind: Kind, name: &str, subscribers: usize, https: bool, out: &mut Recorder<'_>) {
+    let (authority, ca_file) = (Authority::default(), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&ca_file, authority.pem()).unwrap();
+    let receiver = Receiver::start(https.then(|| tls_acceptor(authority.issue("127.0.0.1"))));
+    let system = System::start(kind, &["--ca-file", ca_file.path().to_str().unwrap()]).await;
+    for subscriber in 0..subscribers {
+        system.subscribe(format!("{}/{subscriber}", receiver.url), "bench").await;
+    }
+    let warming = warm_up(&system, &receiver, subscribers).await;
+    let (rate, deliveries) = push_rate(&system, &receiver, subscribers).await;
+    out.note(name, "/s", rate);
+    if system.nodes.len() == 1 && !https {
+        let all = (warming + deliveries) as f64;
+        out.note(&format!("{name}: peak memory"), "MiB", system.peak_memory());
+        out.note(&format!("{name}: server CPU a delivery"), "µs", system.cpu_seconds() * 1e6 / all);
+        out.note(&format!("{name}: disk a delivery"), "bytes", system.stored_bytes().await / all);
+    }
+}
+
+pub async fn note_latency(name: &str, system: &System, receiver: &Receiver, out: &mut Recorder<'_>) {
+    const EVENTS: usize = 1500;
+    load::steady(&system.hosts[0], EVENTS).await;
+    let latencies: Vec<f64> = receiver.take(EVENTS).await.latencies.into_iter().map(f64::from).collect();
+    out.note(&format!("{name}: median"), "ms", percentile(&latencies, 50));
+    out.note(&format!("{name}: p99"), "ms", percentile(&latencies, 99));
+}
+
+pub async fn latency(kind: Kind, out: &mut Recorder<'_>) {
+    let (system, receiver) = (System::start(kind, &[]).await, Receiver::start(None));
+    system.subscribe(format!("{}/0", receiver.url), "bench").await;
+    warm_up(&system, &receiver, 1).await;
+    note_latency("Latency at 200/s", &system, &receiver, out).await;
+    if kind == Kind::Bullmq {
+        return;
+    }
+    let hanging = Receiver::start(None);
+    for _ in 0..100 {
+        system.subscribe(format!("{}/hang", hanging.url), "noise").await;
+    }
+    let noise = |number| (number < 1000).then(|| load::event("noise", number, ""));
+    load::closed_loop(&system.hosts, 8, "/v1/event/publish", noise).await;
+    note_latency("Beside 100 that hang", &system, &receiver, out).await;
+    out.note("Beside 100 that hang: peak memory", "MiB", system.peak_memory());
+}
+
+#[derive(Deserialize, Serialize)]
+struct Lease {
+    message_id: String,
+    receipt: String,
+}
+
+#[derive(Deserialize)]
+struct Reply<T> {
+    data: T,
+}
+
+#[derive(Deserialize)]
+struct Items<T> {
+    items: Vec<T>,
+}
+
+#[derive(Deserialize)]
+struct Acked {
+    ok: bool,
+}
+
+/// Consumes and acks in batches of 100, on four connections, and returns when the last was acked.
+pub async fn drain(host: &str, queue: &'static str, total: usize) -> Instant {
+    let (done, mut consumers) = (Arc::new(AtomicUsize::new(0)), JoinSet::new());
+    for _ in 0..4 {
+        let (mut connection, done) = (Connection::open(host).await, done.clone());
+        consumers.spawn(async move {
+            loop {
+                let request = format!(r#"{{"queue":"{queue}","max_messages":100,"wait_seconds":30}}"#);
+                let leased: Reply<Items<Lease>> = serde_json::from_slice(&connection.call("/v1/queue/consume", request).await).unwrap();
+                assert!(!leased.data.items.is_empty(), "only {done:?} of {total} came");
+                let request = serde_json::json!({ "queue": queue, "messages": leased.data.items }).to_string();
+                let acked: Reply<Items<Acked>> = serde_json::from_slice(&connection.call("/v1/queue/ack_batch", request).await).unwrap();
+                let count = acked.data.items.iter().filter(|item| item.ok).count();
+                if done.fetch_add(count, Ordering::Relaxed) + count >= total {
+                    return Instant::now();
+                }
+            }
+        });
+    }
+    consumers.join_next().await.unwrap().unwrap()
+}
+
+/// Messages a second through a queue. `more` gives each message's further fields.
+pub async fn pull_rate(system: &System, queue: &'static str, total: usize, more: fn(usize) -> String) -> f64 {
+    let batch = move |batch: usize| {
+        let message = |number| format!(r#"{{"payload":{}{}}}"#, load::payload(number), more(number));
+        let messages = || (batch * 100..(batch + 1) * 100).map(message).collect::<Vec<_>>().join(",");
+        (batch * 100 < total).then(|| format!(r#"{{"queue":"{queue}","messages":[{}]}}"#, messages()))
+    };
+    let began = Instant::now();
+    let (_, ended) = tokio::join!(load::closed_loop(&system.hosts, 4, "/v1/queue/publish_batch", batch), drain(&system.hosts[0], queue, total));
+    total as f64 / (ended - began).as_secs_f64()
+}
+
+pub async fn pull(kind: Kind, out: &mut Recorder<'_>) {
+    const MESSAGES: usize = 60_000;
+    const NAME: &str = "Pull, in batches of 100";
+    if kind == Kind::Bullmq {
+        let (redis, mut node) = (Redis::start().await, tokio::process::Command::new("node"));
+        let output = node.args(["pull.js", &redis.port.to_string(), &MESSAGES.to_string()]).current_dir(PEER).output().await.unwrap();
+        return out.note(NAME, "/s", String::from_utf8_lossy(&output.stdout).trim().parse().unwrap());
+    }
+    let system = System::start(kind, &[]).await;
+    out.note(NAME, "/s", pull_rate(&system, "jobs", MESSAGES, |_| String::new()).await);
+    out.note("Pull: peak memory", "MiB", system.peak_memory());
+}
+
+pub async fn due(kind: Kind, out: &mut Recorder<'_>) {
+    const EVENTS: usize = 100_000;
+    const LEAD: Duration = Duration::from_secs(10);
+    let (system, receiver) = (System::start(kind, &[]).await, Receiver::start(None));
+    system.subscribe(format!("{}/0", receiver.url), "bench").await;
+    let (due, since_epoch) = (Instant::now() + LEAD, std::time::UNIX_EPOCH.elapsed().unwrap());
+    let field = format!(r#","deliver_at":"{}""#, Time(1) + Span::from(since_epoch + LEAD));
+    let event = move |number| load::event("bench", number, &field);
+    load::in_batches(&system.hosts, "/v1/event/publish_batch", r#"{"events":"#.into(), EVENTS, event).await;
+    assert!(Instant::now() < due, "publishing took longer than the lead");
+    let arrivals = receiver.take(EVENTS).await;
+    assert!(arrivals.first.unwrap() >= due, "a delivery came early");
+    out.note("100,000 due at once", "/s", arrivals.rate_since(due));
+    out.note("100,000 due at once: peak memory", "MiB", system.peak_memory());
+}
+
+pub async fn idle(kind: Kind, out: &mut Recorder<'_>) {
+    const WATCH: Duration = Duration::from_secs(10);
+    let system = System::start(kind, &[]).await;
+    let before = system.cpu_seconds();
+    tokio::time::sleep(WATCH).await;
+    out.note("Idle: memory", "MiB", system.peak_memory());
+    out.note("Idle: CPU", "% of a core", (system.cpu_seconds() - before) / WATCH.as_secs_f64() * 100.0);
+}
