@@ -59,8 +59,6 @@ pub async fn full(kind: Kind, messages: usize, subscribers: usize, rounds: usize
 
 /// The slowest of the reads that someone on call would make, in milliseconds.
 async fn slowest_read(node: &Server, queue: &str) -> f64 {
-    let link = node.post("portal/link", json!({ "tenant": "default" })).await;
-    let token = link["url"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
     let mut slowest = (0.0, String::new());
     for path in [
         "/metrics".to_owned(),
@@ -76,7 +74,7 @@ async fn slowest_read(node: &Server, queue: &str) -> f64 {
         format!("delivery/list?queue={queue}&state=uncertain"),
     ] {
         let began = Instant::now();
-        assert_eq!(node.try_get(&path).await.status, 200, "{path} {token}");
+        assert_eq!(node.try_get(&path).await.status, 200, "{path}");
         if began.elapsed().as_secs_f64() > slowest.0 {
             slowest = (began.elapsed().as_secs_f64(), path);
         }

@@ -11,7 +11,7 @@ use std::time::Duration;
 pub use authority::Authority;
 pub use database::{Database, StoreKind};
 pub use postgres::{Cluster, connect, lasting_port};
-pub use receiver::{Answer, Receiver, Request};
+pub use receiver::{Answer, Receiver, Request, tls_acceptor};
 pub use server::{ADMIN_KEY, Api, Launch, Reply, Server};
 
 /// How long a test waits for something that should happen, on however slow a machine.

@@ -99,7 +99,7 @@ impl Receiver {
             most_open,
         });
         let mut task = JoinSet::new();
-        task.spawn(listen(listener, tls.map(acceptor), shared.clone()));
+        task.spawn(listen(listener, tls.map(tls_acceptor), shared.clone()));
         Receiver { address, url, shared, _task: task }
     }
 
@@ -126,7 +126,7 @@ impl Receiver {
     }
 }
 
-fn acceptor((certificate, key): (String, String)) -> TlsAcceptor {
+pub fn tls_acceptor((certificate, key): (String, String)) -> TlsAcceptor {
     let chain = vec![CertificateDer::from_pem_slice(certificate.as_bytes()).unwrap()];
     let builder =
         rustls::ServerConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()));

@@ -1,6 +1,6 @@
 //! Where logs and traces go.
 
-use std::io::IsTerminal;
+use std::io::{BufWriter, IsTerminal};
 
 use anyhow::Context;
 use opentelemetry_otlp::{SpanExporter, WithExportConfig};
@@ -36,7 +36,7 @@ impl Telemetry {
         otlp_endpoint: Option<&url::Url>,
     ) -> anyhow::Result<Telemetry> {
         let (writer, logs) =
-            NonBlockingBuilder::default().buffered_lines_limit(BUFFERED_LINES).finish(std::io::stderr());
+            NonBlockingBuilder::default().buffered_lines_limit(BUFFERED_LINES).finish(BufWriter::new(std::io::stderr()));
         let lines = fmt::layer().with_writer(writer).with_target(false);
         let lines = match format {
             LogFormat::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
