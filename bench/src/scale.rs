@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use reknock_testkit::Server;
+use reknock_testkit::{ADMIN_KEY, Api, Reply, Server};
 use serde_json::json;
 
 use crate::load;
@@ -57,29 +57,37 @@ pub async fn full(kind: Kind, messages: usize, subscribers: usize, rounds: usize
     }
 }
 
-/// The slowest of the reads that someone on call would make, in milliseconds.
+/// Signs in to the console as a browser does, and returns the session's cookie.
+async fn sign_in(api: &Api) -> String {
+    let cookies = |reply: &Reply| {
+        let values = reply.headers.get_all("set-cookie").iter().map(|value| value.to_str().unwrap());
+        values.map(|value| value.split(';').next().unwrap()).collect::<Vec<_>>().join("; ")
+    };
+    let form = api.try_get("/sign-in").await;
+    let csrf = form.text().split(r#"name="csrf" value=""#).nth(1).unwrap().split('"').next().unwrap().to_owned();
+    let request = api.request("POST", "/sign-in").header("cookie", cookies(&form));
+    cookies(&api.send(request.body(format!("csrf={csrf}&key={ADMIN_KEY}"))).await.unwrap())
+}
+
+/// The slowest of the pages and reads that someone on call would ask for, in milliseconds.
 async fn slowest_read(node: &Server, queue: &str) -> f64 {
-    let mut slowest = (0.0, String::new());
-    for path in [
-        "/metrics".to_owned(),
-        "server/status".to_owned(),
-        format!("queue/stats/{queue}"),
-        format!("queue/dlq/list/{queue}"),
-        "event/list".to_owned(),
-        "delivery/list".to_owned(),
-        "delivery/list?state=dead".to_owned(),
-        "delivery/list?state=pending".to_owned(),
-        "delivery/list?state=succeeded".to_owned(),
-        "delivery/list?idempotency_key=absent".to_owned(),
-        format!("delivery/list?queue={queue}&state=uncertain"),
-    ] {
+    let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+    let api = Api { http, ..node.api.clone() };
+    let (cookie, mut slowest) = (sign_in(&api).await, (0.0, String::new()));
+    let paths = format!(
+        "/ /queues /queue?id={queue} /subscribers /events /search?q=absent /deliveries /deliveries?state=dead
+        /deliveries?state=pending /deliveries?state=succeeded /deliveries?state=cancelled&queue={queue}
+        /metrics server/status queue/stats/{queue} queue/dlq/list/{queue}"
+    );
+    for path in paths.split_whitespace() {
         let began = Instant::now();
-        assert_eq!(node.try_get(&path).await.status, 200, "{path}");
+        let reply = api.send(api.request("GET", path).header("cookie", &cookie)).await.unwrap();
+        assert!(reply.status == 200 && !reply.text().contains(r#"action="sign-in""#), "{path}");
         if began.elapsed().as_secs_f64() > slowest.0 {
-            slowest = (began.elapsed().as_secs_f64(), path);
+            slowest = (began.elapsed().as_secs_f64(), path.to_owned());
         }
     }
-    eprintln!("  the slowest read was {}", slowest.1);
+    eprintln!("  the slowest was {}", slowest.1);
     slowest.0 * 1000.0
 }
 
@@ -93,10 +101,10 @@ pub async fn million(kind: Kind, out: &mut Recorder<'_>) {
     node.post("queue/publish", json!({ "queue": "ordered", "payload": 0, "group": "stuck", "delay_seconds": 86400 })).await;
     fill(&system, "ordered", MILLION, r#","group":"stuck""#).await;
     out.note("The same, with a million blocked", "/s", pull_rate(&system, "ordered", 30_000, in_groups).await);
-    out.note("Slowest read, a million waiting", "ms", slowest_read(node, "ordered").await);
+    out.note("Slowest page, a million waiting", "ms", slowest_read(node, "ordered").await);
 
     assert_eq!(node.post("queue/purge/ordered", "").await["cancelled"], MILLION + 1);
-    out.note("Slowest read, a million ended", "ms", slowest_read(node, "ordered").await);
+    out.note("Slowest page, a million ended", "ms", slowest_read(node, "ordered").await);
     let replay = async {
         let began = Instant::now();
         assert_eq!(node.post("delivery/replay", json!({ "queue": "ordered", "state": "cancelled" })).await["replayed"], MILLION + 1);

@@ -17,7 +17,7 @@ use crate::services::tallies::{HISTORY_KEPT, period_of};
 use crate::{Call, Engine, Principal, Result, views};
 
 /// Ready work that has waited this long is worth a look.
-const STALE_AFTER: Span = Span::minutes(5);
+pub const STALE_AFTER: Span = Span::minutes(5);
 const MAX_TROUBLES: usize = 100;
 
 /// Whose statistics are meant.
@@ -255,7 +255,10 @@ impl Engine {
         for subscriber in catalog.all::<Subscriber>() {
             let lane =
                 report(Subject::Subscriber(subscriber.name.clone()), subscriber.lane, subscriber.paused);
-            lanes.push(LaneReport { oldest_ready: age_of(subscriber, &lane.tally, &ages), ..lane });
+            // What waits in a paused queue is meant to.
+            let is_held = matches!(&subscriber.target, Target::Queue(name) if catalog.get::<Queue>(name).is_some_and(|queue| queue.paused));
+            let oldest_ready = if is_held { Span::ZERO } else { age_of(subscriber, &lane.tally, &ages) };
+            lanes.push(LaneReport { oldest_ready, ..lane });
         }
         lanes.sort_by_cached_key(|lane| (-lane.trouble(), lane.subject.clone()));
         Ok(Metrics {

@@ -82,7 +82,7 @@ impl Sqlite {
                 &"it is locked by another reknock server; stop that one, or use PostgreSQL for several nodes",
             )
         })?;
-        let writer = connect(path, 16 * 1024).map_err(|error| failed(&error))?;
+        let writer = connect(path, 8 * 1024).map_err(|error| failed(&error))?;
         prepare(&writer).map_err(|error| failed(&error))?;
         let lock = Arc::new(lock);
         let pool = |size, idle| Arc::new(Pool::new(path.to_owned(), size, Mutex::new(idle), lock.clone()));
