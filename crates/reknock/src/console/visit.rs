@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use maud::{Markup, html};
-use reknock_client::types::Scope;
 use reknock_core::{Time, Word};
 use reknock_engine::{Call, Engine, Error, Handler, Principal, Result};
 
@@ -92,10 +91,6 @@ impl Visit {
     /// Whether the visitor sees every tenant.
     pub fn is_operator(&self) -> bool {
         self.principal.tenant.is_none()
-    }
-
-    pub fn role(&self) -> &'static str {
-        if self.principal.has(Scope::Admin) { "Admin" } else { "Read only" }
     }
 
     /// A customer's word for a subscriber is an endpoint.

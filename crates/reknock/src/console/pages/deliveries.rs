@@ -47,7 +47,7 @@ pub fn rows(visit: &Visit, deliveries: &[Delivery]) -> Markup {
                 html! { a href=(url_of("delivery", &delivery.id)) { (name(delivery)) } },
                 code(delivery.event_id.as_ref().unwrap_or(&delivery.idempotency_key)),
             ),
-            badge::state(delivery.state),
+            html! { (badge::state(delivery.state)) .second.narrow { (destination(delivery)) } },
             destination(delivery),
             html! {
                 (answer)
@@ -100,7 +100,12 @@ fn bulk_action(visit: &Visit, state: Option<State>) -> Markup {
 pub async fn list(visit: &Visit) -> Result<Screen> {
     let query = query_of(visit)?;
     let is_narrowed = query != DeliveryQuery { limit: query.limit, ..Default::default() };
-    let (state, page) = (query.state, visit.call::<DeliveryList>("", query).await);
+    let state = query.state;
+    // A mistyped filter is shown beside the filters, where it can be corrected.
+    let page = match visit.call::<DeliveryList>("", query).await {
+        Err(error) if error.code != ErrorCode::InvalidRequest => return Err(error),
+        page => page,
+    };
     let states = words::<State>().into_iter().map(|state| (state, state));
     let states: Vec<_> = [("", "All")].into_iter().chain(states).collect();
     let mut filters = vec![

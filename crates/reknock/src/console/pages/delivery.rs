@@ -66,11 +66,12 @@ pub async fn show(visit: &Visit) -> Result<Screen> {
         }
         None => card("Payload", html! {}, html! { p.muted.padded { "The payload was erased." } }),
     };
+    let is_retrying = delivery.attempt_count > 0 && delivery.next_attempt_at > Some(visit.now);
     let about = html! { "To " (deliveries::destination(&delivery)) " · created " (when(delivery.created_at, visit.now)) };
     let body = html! {
         (heading(deliveries::name(&delivery), badge::state(delivery.state), about, actions(visit, &delivery)))
         @if let Some(subscriber) = subscriber.as_ref().filter(|_| delivery.state != State::Succeeded) {
-            (subscribers::condition(visit, subscriber))
+            (subscribers::condition(visit, subscriber, is_retrying))
         }
         @if is_queue_paused { p.callout.warn { "Its queue is not active, so this delivery waits until the queue is resumed." } }
         .columns {

@@ -112,7 +112,7 @@ fn attention(visit: &Visit, troubled: &[&LaneReport]) -> Markup {
             (badge::badge(WARN, "behind"), advice, "Inspect", page.clone())
         };
         [
-            html! { a.first href=(page) { (name) } " " span.muted.wide { (kind) } },
+            html! { a.first href=(page) { (name) } " " span.kind.wide { (kind) } },
             sign,
             html! { (advice) },
             html! { a.button.small href=(href) { (step) } },

@@ -62,7 +62,7 @@ pub async fn list(visit: &Visit) -> Result<Screen> {
 }
 
 /// Why a subscriber's deliveries are not moving, if they are not, and the button that helps.
-pub fn condition(visit: &Visit, subscriber: &Subscriber) -> Markup {
+pub fn condition(visit: &Visit, subscriber: &Subscriber, is_retrying: bool) -> Markup {
     let Subscriber { id, state, failing, endpoint, .. } = subscriber;
     let resume = visit.button::<SubscriberResume>(&url_of("subscriber-resume", id), "Resume", "");
     let retry = visit.button::<SubscriberRetryNow>(&url_of("subscriber-retry", id), "Retry all now", "");
@@ -83,6 +83,10 @@ pub fn condition(visit: &Visit, subscriber: &Subscriber) -> Markup {
             },
             (_, Some(Endpoint { held_until: Some(until), .. })) => .callout.warn {
                 p { strong { (id) " asked for a pause with a 429. " } "Sending goes on " (when(*until, visit.now)) "." }
+            },
+            _ if is_retrying && visit.may::<SubscriberRetryNow>() => .callout.calm {
+                p { "If the receiver has been fixed, the retries for " (id) " need not wait." }
+                (retry)
             },
             _ => {},
         }
@@ -132,7 +136,7 @@ pub async fn show(visit: &Visit) -> Result<Screen> {
     let about = html! { @if !subscriber.description.is_empty() { (subscriber.description) " · " } (target(&subscriber)) };
     let body = html! {
         (heading(&subscriber.id, badge::lane(subscriber.state, subscriber.failing), about, actions))
-        (condition(visit, &subscriber))
+        (condition(visit, &subscriber, false))
         (measures::tiles(&subject, &stats, html! {}))
         (recent)
         (settings(visit, &subscriber))

@@ -2,6 +2,7 @@
 
 use maud::{DOCTYPE, Markup, html};
 use reknock_client::operations::{CronList, EventList, KeyList, PortalCreateLink, QueueList, SourceList};
+use reknock_client::types::Scope;
 
 use crate::console::assets;
 use crate::console::routes::Section;
@@ -111,7 +112,7 @@ pub fn frame(visit: &Visit, section: Section, notice: Option<&str>, body: Markup
                 .who {
                     span {
                         strong { (principal.tenant.as_ref().unwrap_or(&principal.name)) }
-                        @if !principal.is_portal { " " span.muted { (visit.role()) } }
+                        @if !principal.has(Scope::Admin) { " " span.muted { "read only" } }
                     }
                     form method="post" action="sign-out" { (visit.csrf_field()) button.button.quiet { "Sign out" } }
                 }

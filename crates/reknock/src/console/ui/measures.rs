@@ -6,7 +6,7 @@ use reknock_core::Span;
 use reknock_engine::Subject;
 
 use super::badge::{BAD, Tone, WARN};
-use super::format::{count, duration};
+use super::format::{count, counted, duration};
 use super::{card, deliveries_url, fact, table};
 
 /// Ready work that has waited this long is worth a look.
@@ -69,6 +69,7 @@ pub fn details(stats: &Stats, claims: Option<ClaimStats>) -> Markup {
     let mut attempts: Vec<_> =
         stats.attempts_per_delivery.iter().map(|(most, amount)| (most.clone(), *amount)).collect();
     attempts.sort_by_key(|(most, _)| (most.len(), most.clone()));
+    attempts.iter_mut().for_each(|(most, _)| *most = counted(&most, "attempt", "attempts"));
     let speeds = [
         timings("Scheduled to accepted", &stats.scheduled_to_accepted_seconds),
         timings("Attempt or worker", &stats.attempt_duration_seconds),

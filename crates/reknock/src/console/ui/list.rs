@@ -1,0 +1,60 @@
+//! Moving through a list and narrowing it, all by links and GET forms.
+
+use maud::{Markup, html};
+use reknock_client::types::ListQuery;
+
+use crate::console::visit::Visit;
+
+/// Rows on one page of a list.
+pub const PAGE_SIZE: Option<u32> = Some(30);
+
+pub fn list_query(visit: &Visit) -> ListQuery {
+    ListQuery { limit: PAGE_SIZE, cursor: visit.query.given("cursor"), ..ListQuery::default() }
+}
+
+pub fn pager(visit: &Visit, next_cursor: &Option<String>) -> Markup {
+    let is_first = visit.query.given("cursor").is_none();
+    html! {
+        @if !is_first || next_cursor.is_some() {
+            nav.pager aria-label="Pages" {
+                @if !is_first { a.button href=(visit.requery(visit.page, "cursor", "")) { "Newest" } }
+                @if let Some(cursor) = next_cursor { a.button rel="next" href=(visit.requery(visit.page, "cursor", cursor)) { "Older" } }
+            }
+        }
+    }
+}
+
+/// Links that each set one field of the query. A choice is its value and its label.
+pub fn tabs(visit: &Visit, name: &str, current: &str, choices: &[(&str, &str)]) -> Markup {
+    html! {
+        nav.tabs aria-label=(name) {
+            @for (value, label) in choices {
+                a href=(visit.requery(visit.page, name, value)) aria-current=[(*value == current).then_some("true")] { (label) }
+            }
+        }
+    }
+}
+
+/// Narrows a list. A filter is its name and its label; the list's other fields are kept.
+pub fn filters(visit: &Visit, filters: &[(&str, &str)]) -> Markup {
+    let is_filter = |name: &str| filters.iter().any(|(filter, _)| *filter == name);
+    let is_narrowed = filters.iter().any(|(name, _)| visit.query.given(name).is_some());
+    html! {
+        details.filters open[is_narrowed] {
+            summary { "Filter" }
+            form action=(visit.page) {
+                @for (name, value) in &visit.query.0 {
+                    @if !is_filter(name) && name != "cursor" { input type="hidden" name=(name) value=(value); }
+                }
+                @for (name, label) in filters {
+                    label.field {
+                        (visit.wording(label))
+                        input type=(if matches!(*name, "since" | "until") { "datetime-local" } else { "text" })
+                            name=(name) value=(visit.query.text(name)) autocapitalize="off" spellcheck="false";
+                    }
+                }
+                .actions { button.button { "Apply" } @if is_narrowed { a.button.quiet href=(visit.page) { "Clear" } } }
+            }
+        }
+    }
+}
