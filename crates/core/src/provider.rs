@@ -1,12 +1,14 @@
 //! Inbound webhooks: how each provider signs them, and where it puts an event's id and type.
 
+use std::collections::BTreeMap;
+
 use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
-use serde_json::Value;
+use serde_json::value::RawValue;
 use subtle::ConstantTimeEq;
 
-use crate::matching::LazyJson;
+use crate::matching::{LazyJson, without_bom};
 use crate::signature::{Forgery, Verifier, check_timestamp, mac};
 use crate::{Digest, Invalid, Time, check, invalid, words};
 
@@ -189,11 +191,7 @@ impl Locators<'_> {
         let find = |locator: &str| {
             let text = match locator.strip_prefix("header:") {
                 Some(name) => headers(&name.trim().to_ascii_lowercase())?.to_owned(),
-                None => match body.at(locator)? {
-                    Value::Null => return None,
-                    Value::String(text) => text.clone(),
-                    other => other.to_string(),
-                },
+                None => text_at(body.bytes(), locator)?,
             };
             Some(text).filter(|text| !text.is_empty())
         };
@@ -214,8 +212,10 @@ impl Locators<'_> {
         let mut usable = |text: Option<String>, verdict: &dyn Fn(&str) -> Result<(), Invalid>| {
             text.filter(|text| verdict(text).map_err(|error| fault.get_or_insert(error).clone()).is_ok())
         };
-        let event_type = self.event_type.map_or_else(|| first(provider.type_locators()), find);
-        let event_type = usable(event_type, &|text| check::key("event_type", text));
+        let check_type = |text: &str| check::key("event_type", text);
+        // Nobody said that the default place holds a type, so what is there refuses nothing.
+        let default_type = || first(provider.type_locators()).filter(|text| check_type(text).is_ok());
+        let event_type = usable(self.event_type.map_or_else(default_type, find), &check_type);
         let subject = usable(self.subject.and_then(find), &|text| check::line("subject", text));
         let version = usable(self.version.and_then(find), &|text| {
             parse_version(text)
@@ -225,6 +225,22 @@ impl Locators<'_> {
         let version = version.as_deref().and_then(parse_version);
         (Description { event_id, event_type, subject, version }, fault)
     }
+}
+
+/// The value at a JSON Pointer, as it was written. Parsing would round long numbers, making one id
+/// of two, and would fail on an odd value elsewhere in the body.
+fn text_at(body: &[u8], pointer: &str) -> Option<String> {
+    let mut text = std::str::from_utf8(without_bom(body)).ok()?;
+    for step in pointer.split('/').skip(1) {
+        let member: &RawValue = if text.trim_start().starts_with('[') {
+            serde_json::from_str::<Vec<_>>(text).ok()?.get(step.parse::<usize>().ok()?).copied()?
+        } else {
+            let name = step.replace("~1", "/").replace("~0", "~");
+            serde_json::from_str::<BTreeMap<String, _>>(text).ok()?.remove(&name)?
+        };
+        text = member.get();
+    }
+    serde_json::from_str(text).unwrap_or_else(|_| Some(text.to_owned()))
 }
 
 /// Providers often have only an `updated_at`, which serves as a version in milliseconds.

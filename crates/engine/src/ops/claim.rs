@@ -72,6 +72,7 @@ pub async fn extend(engine: &Engine, _: &Call, request: ExtendClaimRequest) -> R
 }
 
 pub async fn get(engine: &Engine, call: &Call, _: Nothing) -> Result<types::Claim> {
+    check::key("key", &call.id).map_err(|_| Error::not_found("claim", &call.id))?;
     let claim = engine.store.read().await?.claim(&call.id).await?;
     Ok(view(claim.ok_or_else(|| Error::not_found("claim", &call.id))?, engine.now()))
 }

@@ -5,13 +5,12 @@
 
 use std::collections::HashMap;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
 use reknock_client::types::{self, *};
-use reknock_core::Id;
 use reknock_core::provider::Description;
 use reknock_core::scheduler::Bucket;
+use reknock_core::{Id, Word};
 use reknock_store::{Access, Changes, Rejection};
 use serde::{Deserialize, Serialize};
 
@@ -71,9 +70,19 @@ impl Details {
 #[derive(Default)]
 pub struct Throttle {
     bucket: Mutex<Option<Bucket>>,
-    /// By source: refusals that have no entry yet.
-    summed: Mutex<HashMap<String, Details>>,
-    kept: AtomicU64,
+    /// By source and reason: refusals that have no entry yet.
+    summed: Mutex<HashMap<(String, &'static str), Details>>,
+    /// By log: how many bodies this node has put in it.
+    kept: Mutex<HashMap<String, u64>>,
+}
+
+impl Throttle {
+    fn is_trim_due(&self, log: &str) -> bool {
+        let mut kept = locked(&self.kept);
+        let count = kept.entry(log.to_owned()).or_default();
+        *count += 1;
+        *count % TRIM_EVERY == 1
+    }
 }
 
 impl Engine {
@@ -86,7 +95,8 @@ impl Engine {
         };
         if !has_entry || self.write_rejections(vec![(details.clone(), None)]).await.is_err() {
             let mut summed = locked(&self.refusals.summed);
-            summed.entry(details.source.clone()).or_insert(Details { count: 0, ..details }).count += 1;
+            let kind = (details.source.clone(), details.reason.as_str());
+            summed.entry(kind).or_insert(Details { count: 0, ..details }).count += 1;
         }
     }
 
@@ -119,9 +129,7 @@ impl Engine {
         for entry in &entries {
             if entry.body.is_none() {
                 changes.trim_rejections(&entry.log, FORGERIES_KEPT, 0);
-            } else if entry.size > 64 << 10
-                || self.refusals.kept.fetch_add(1, Ordering::Relaxed).is_multiple_of(TRIM_EVERY)
-            {
+            } else if entry.size > 64 << 10 || self.refusals.is_trim_due(&entry.log) {
                 changes.trim_rejections(&entry.log, BODIES_KEPT, BODY_BYTES_KEPT);
             }
         }

@@ -1,0 +1,1667 @@
+// Generated from /openapi.json by `npm run generate`. Do not edit.
+
+import type { CallOptions, RawBody, Route } from "./transport.js";
+
+export type EventPublished = {
+  event_id: string;
+  duplicate: boolean;
+  /** One for each matching subscriber. */
+  deliveries: Array<Routed>;
+};
+
+export type Routed = {
+  id: string;
+  subscriber_id: string;
+};
+
+export type Published = {
+  message_id: string;
+  duplicate: boolean;
+};
+
+export type PublishedList = {
+  items: Array<Published>;
+};
+
+export type LeasedMessageList = {
+  items: Array<LeasedMessage>;
+};
+
+export type LeasedMessage = {
+  message_id: string;
+  /** Send it back with `ack`, `nack` and `extend`. */
+  receipt: string;
+  /** From 1. */
+  attempt: number;
+  scheduled_at: string;
+  lease_expires_at: string;
+  /** The publisher's key, or else one that is the same on every retry and replay. */
+  idempotency_key: string;
+  event_id: string | null;
+  event_type: string | null;
+  source: string | null;
+  tenant: string;
+  /** An event's subject, or a message's group. */
+  subject: string | null;
+  version: number | null;
+  label: string | null;
+  traceparent: string | null;
+  /** The payload exactly as it came, if it is JSON. */
+  payload?: unknown;
+  /** The payload, if it is not JSON. */
+  payload_base64?: string | null;
+  /** Set where the payload came with a type of its own. */
+  content_type?: string | null;
+  /** The payload's JSON text, before any parsing. The client adds it. */
+  payload_text?: string;
+};
+
+export type Settled = {
+  message_id: string;
+  state: State;
+};
+
+export type State = "pending" | "running" | "uncertain" | "succeeded" | "dead" | "superseded" | "cancelled";
+
+export type AckResultList = {
+  items: Array<AckResult>;
+};
+
+export type AckResult = {
+  message_id: string;
+  ok: boolean;
+  error?: ApiError | null;
+};
+
+export type ApiError = {
+  code: ErrorCode;
+  /** Names the field or limit, and what would be right. */
+  message: string;
+};
+
+export type ErrorCode = "invalid_request" | "unauthorized" | "forbidden" | "not_found" | "method_not_allowed" | "conflict" | "too_large" | "rate_limited" | "unavailable";
+
+export type Queue = {
+  name: string;
+  type: QueueType;
+  state: LaneState;
+  max_retries: number;
+  retry_schedule: Array<number>;
+  visibility_timeout_default: number;
+  message_retention_days: number;
+  dedup_window_seconds: number;
+  dead_letter_queue: string | null;
+  push_subscription: PushSubscription | null;
+  created_at: string;
+};
+
+export type QueueType = "standard" | "fifo";
+
+/** While paused or disabled, deliveries wait until it is resumed or they expire. */
+export type LaneState = "active" | "paused" | "disabled";
+
+/** A receiver that Reknock pushes to. */
+export type PushSubscription = {
+  subscription_id: string;
+  /** Only `push_subscribe` shows it. */
+  secret?: string | null;
+  url: string;
+  /** Values are masked. */
+  headers: Record<string, string>;
+  /** For an Ed25519 secret: the `whpk_` key that verifies it. */
+  public_key: string | null;
+  timeout_seconds: number;
+  retry: RetryPolicy;
+  max_concurrency: number;
+  rate_per_second: number | null;
+  breaker: boolean;
+  on_unknown: OnUnknown;
+  /** Transient failures in a row. */
+  consecutive_failures: number;
+  /** The first failure since the last success. */
+  failing_since: string | null;
+  /** Set while its breaker is open. */
+  next_probe_at: string | null;
+  /** Set while a 429 holds its deliveries. */
+  held_until: string | null;
+};
+
+/** Either a `schedule`, or exponential growth. */
+export type RetryPolicy = {
+  /** Seconds before each retry. `[]` is no retry. */
+  schedule?: Array<number> | null;
+  /** Attempts in all, the first included. Default 10. */
+  max_attempts?: number | null;
+  /** Seconds before the first retry. Default 5. */
+  initial_seconds?: number | null;
+  /** How much each delay grows. Default 2. */
+  factor?: number | null;
+  /** Where growth stops. Default one day. */
+  max_seconds?: number | null;
+  /** Up to this fraction is added to each delay. Default 0.1. */
+  jitter?: number | null;
+  /** More statuses to retry, or `"all"`. */
+  on_status?: OnStatus | null;
+};
+
+export type OnStatus = Array<number> | EveryStatus;
+
+export type EveryStatus = "all";
+
+/** What to do when a request may have arrived but no answer came. */
+export type OnUnknown = "retry" | "hold";
+
+/** One page of a list, newest first. */
+export type QueuePage = {
+  items: Array<Queue>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+/** Counts by state are of deliveries that exist now. The rest are totals since the start. */
+export type Stats = {
+  /** Waiting for a consumer, a free place, or the head of their group. */
+  ready: number;
+  /** Those of `ready` that wait for the head of their group. */
+  blocked: number;
+  /** Waiting for their scheduled time or a retry. */
+  delayed: number;
+  running: number;
+  uncertain: number;
+  succeeded: number;
+  dead: number;
+  superseded: number;
+  cancelled: number;
+  /** 0 when nothing is ready. */
+  oldest_ready_age_seconds: number;
+  /** Publishes that were recognised as repeats. */
+  duplicates: number;
+  /** Deliveries made. */
+  created: number;
+  /** Endings, by state or by the reason for `dead`. */
+  endings: Record<string, number>;
+  /** Attempts, by outcome. */
+  attempts: Record<string, number>;
+  /** Ended deliveries, by the number of attempts that they took. */
+  attempts_per_delivery: Record<string, number>;
+  scheduled_to_accepted_seconds: Percentiles;
+  /** A request's time, or a worker's from consume to ack or nack. */
+  attempt_duration_seconds: Percentiles;
+  /** Attempts for each event. `null` before the first event. */
+  calls_per_event: number | null;
+  /** For a queue: the same for each label. */
+  labels?: Record<string, Stats>;
+};
+
+/** In seconds, at most an eighth above the true value. `null` before the first measurement. */
+export type Percentiles = {
+  p50: number | null;
+  p95: number | null;
+  p99: number | null;
+};
+
+export type Cancelled = {
+  /** Deliveries cancelled, or with `dry_run` those that would be. */
+  cancelled: number;
+};
+
+/** One page of a list, newest first. */
+export type DeadLetterPage = {
+  items: Array<DeadLetter>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+export type DeadLetter = {
+  message_id: string;
+  reason: Reason | null;
+  /** What the last attempt said, such as a nack's `reason`. */
+  error: string | null;
+  attempt_count: number;
+  finished_at: string | null;
+  /** The payload exactly as it came, if it is JSON. */
+  payload?: unknown;
+  /** The payload, if it is not JSON. */
+  payload_base64?: string | null;
+  /** Set where the payload came with a type of its own. */
+  content_type?: string | null;
+  /** The payload's JSON text, before any parsing. The client adds it. */
+  payload_text?: string;
+};
+
+/** Why a delivery is dead. */
+export type Reason = "attempts_exhausted" | "expired" | "rejected" | "blocked_destination";
+
+export type Redriven = {
+  redriven: number;
+};
+
+export type WebhookSent = {
+  delivery_id: string;
+  duplicate: boolean;
+};
+
+export type Secret = {
+  secret: string;
+  /** For an Ed25519 secret: the `whpk_` key that verifies it. */
+  public_key: string | null;
+};
+
+export type EventPublishedList = {
+  items: Array<EventPublished>;
+};
+
+export type Event = {
+  id: string;
+  /** The same as `id`. */
+  event_id: string;
+  type: string | null;
+  tenant: string;
+  source: string | null;
+  subject: string | null;
+  version: number | null;
+  created_at: string;
+  /** How many times it came again. */
+  duplicate_count: number;
+  erased: boolean;
+  deliveries: Array<EventDelivery>;
+  payload_ref: string | null;
+  /** The payload exactly as it came, if it is JSON. */
+  payload?: unknown;
+  /** The payload, if it is not JSON. */
+  payload_base64?: string | null;
+  /** Set where the payload came with a type of its own. */
+  content_type?: string | null;
+  /** The payload's JSON text, before any parsing. The client adds it. */
+  payload_text?: string;
+};
+
+export type EventDelivery = {
+  id: string;
+  subscriber_id: string | null;
+  queue: string | null;
+  state: State;
+  reason: Reason | null;
+  attempt_count: number;
+};
+
+/** One page of a list, newest first. */
+export type EventPage = {
+  items: Array<Event>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+export type Replayed = {
+  /** Deliveries replayed, or with `dry_run` those that would be. */
+  replayed: number;
+};
+
+export type Erased = {
+  /** Messages whose payload was removed. */
+  erased: number;
+};
+
+/** A receiver that Reknock pushes to. */
+export type Subscriber = {
+  id: string;
+  description: string;
+  tenant: string;
+  state: LaneState;
+  /** It has failed 10 times in a row, which opens its breaker. */
+  failing: boolean;
+  queue: string | null;
+  source: string | null;
+  event_types: Array<string>;
+  filter: Record<string, unknown>;
+  ordering: Ordering;
+  /** Only `create` shows it. */
+  secret?: string | null;
+  url?: string;
+  /** Values are masked. */
+  headers?: Record<string, string>;
+  /** For an Ed25519 secret: the `whpk_` key that verifies it. */
+  public_key?: string | null;
+  timeout_seconds?: number;
+  retry?: RetryPolicy;
+  max_concurrency?: number;
+  rate_per_second?: number | null;
+  breaker?: boolean;
+  on_unknown?: OnUnknown;
+  /** Transient failures in a row. */
+  consecutive_failures?: number;
+  /** The first failure since the last success. */
+  failing_since?: string | null;
+  /** Set while its breaker is open. */
+  next_probe_at?: string | null;
+  /** Set while a 429 holds its deliveries. */
+  held_until?: string | null;
+  created_at: string;
+};
+
+/** How a subscriber's events with one subject are ordered. */
+export type Ordering = "none" | "fifo" | "latest";
+
+/** One page of a list, newest first. */
+export type SubscriberPage = {
+  items: Array<Subscriber>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+export type TestSent = {
+  event_id: string;
+  delivery_id: string;
+};
+
+export type Retried = {
+  /** Waiting retries that were made due. */
+  retried: number;
+};
+
+/** One message on its way to one receiver. Only `delivery/get` includes the payload. */
+export type Delivery = {
+  id: string;
+  state: State;
+  /** Why it is dead. */
+  reason: Reason | null;
+  event_id: string | null;
+  event_type: string | null;
+  source: string | null;
+  subscriber_id: string | null;
+  queue: string | null;
+  /** Where a one-off webhook goes. */
+  url: string | null;
+  tenant: string;
+  idempotency_key: string;
+  label: string | null;
+  /** An event's subject, or a message's group. */
+  subject: string | null;
+  version: number | null;
+  priority: number;
+  /** It waits behind an earlier delivery of its group. */
+  blocked: boolean;
+  erased: boolean;
+  created_at: string;
+  scheduled_at: string;
+  next_attempt_at: string | null;
+  expires_at: string;
+  finished_at: string | null;
+  attempt_count: number;
+  /** Oldest first: the last 1000, or in a list the last 20. */
+  attempts: Array<Attempt>;
+  /** The payload exactly as it came, if it is JSON. */
+  payload?: unknown;
+  /** The payload, if it is not JSON. */
+  payload_base64?: string | null;
+  /** Set where the payload came with a type of its own. */
+  content_type?: string | null;
+  /** The payload's JSON text, before any parsing. The client adds it. */
+  payload_text?: string;
+};
+
+/** An attempt that is still out has no end, outcome or category yet. */
+export type Attempt = {
+  number: number;
+  started_at: string;
+  finished_at: string | null;
+  outcome: Outcome | null;
+  category: Category | null;
+  status: number | null;
+  /** The first 4 KiB of the answer, or an ack's `result`. */
+  response_body: string | null;
+  /** A transport error, or a nack's `reason`. */
+  error: string | null;
+  /** From `delivery/resolve`. */
+  note: string | null;
+};
+
+export type Outcome = "accepted" | "failed" | "unknown";
+
+export type Category = "ok" | "http_status" | "dns" | "connect" | "tls" | "timeout" | "connection_lost" | "blocked" | "nacked" | "lease_expired";
+
+/** One page of a list, newest first. */
+export type DeliveryPage = {
+  items: Array<Delivery>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+export type Source = {
+  name: string;
+  /** Where the provider should send. */
+  path: string;
+  provider: Provider;
+  tenant: string;
+  secret_count: number;
+  header: string | null;
+  hash: HashKind | null;
+  encoding: Encoding | null;
+  prefix: string | null;
+  schema: unknown;
+  event_id: IdLocator | null;
+  event_type: string | null;
+  subject: string | null;
+  version: string | null;
+  /** The subscriber that `create` made from `queue` or `url`. */
+  subscriber?: Subscriber | null;
+  created_at: string;
+};
+
+export type Provider = "standard_webhooks" | "stripe" | "github" | "shopify" | "slack" | "hmac";
+
+export type HashKind = "sha1" | "sha256" | "sha512";
+
+export type Encoding = "hex" | "base64";
+
+/** One place, or several whose values together make the id. */
+export type IdLocator = string | Array<string>;
+
+/** One page of a list, newest first. */
+export type SourcePage = {
+  items: Array<Source>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+/** For an operation that has nothing to tell. */
+export type Done = Record<string, unknown>;
+
+/** One page of a list, newest first. */
+export type RejectionPage = {
+  items: Array<Rejection>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+/** A refused request or outbox row. A badly signed body is not kept. */
+export type Rejection = {
+  id: string;
+  reason: RejectionReason;
+  message: string;
+  /** The source, or the outbox. */
+  source: string;
+  /** For an outbox row. */
+  operation: string | null;
+  /** Refusals that this entry stands for: a flood is recorded in summary. */
+  count: number;
+  /** Whether `source/admit` can let it in. */
+  admissible: boolean;
+  admitted_at: string | null;
+  created_at: string;
+  /** The payload exactly as it came, if it is JSON. */
+  payload?: unknown;
+  /** The payload, if it is not JSON. */
+  payload_base64?: string | null;
+  /** Set where the payload came with a type of its own. */
+  content_type?: string | null;
+  /** The payload's JSON text, before any parsing. The client adds it. */
+  payload_text?: string;
+};
+
+export type RejectionReason = "bad_signature" | "invalid_shape" | "too_large" | "invalid_request";
+
+export type Acquisition = {
+  /** `busy` means that someone holds it: retry later, and do not ack. */
+  state: ClaimState;
+  /** For `acquired`. */
+  token?: string | null;
+  /** For `acquired`: an earlier holder vanished, and may have done the work. */
+  lapsed: boolean;
+  lease_expires_at: string | null;
+  /** For `completed`. */
+  result: unknown;
+};
+
+/** The answer to `claim/acquire`. */
+export type ClaimState = "acquired" | "busy" | "completed";
+
+export type Claim = {
+  key: string;
+  state: ClaimStatus;
+  lease_expires_at: string | null;
+  completed_at: string | null;
+  result: unknown;
+  acquisitions: number;
+  /** Acquires that were answered `busy` or `completed`. */
+  duplicates: number;
+};
+
+/** Where a claim stands. `lapsed`: its holder neither completed nor released it in time. */
+export type ClaimStatus = "busy" | "completed" | "released" | "lapsed";
+
+export type CronJob = {
+  id: string;
+  /** The same as `id`. */
+  job_id: string;
+  name: string;
+  state: CronState;
+  schedule: string | null;
+  run_at: string | null;
+  timezone: string;
+  url: string | null;
+  queue: string | null;
+  event_type: string | null;
+  payload: unknown;
+  tenant: string;
+  timeout_seconds: number | null;
+  retries: number | null;
+  max_runs: number | null;
+  /** Scheduled runs so far. */
+  run_count: number;
+  next_run_at: string | null;
+  last_run_at: string | null;
+  created_at: string;
+  /** The payload's JSON text, before any parsing. The client adds it. */
+  payload_text?: string;
+};
+
+export type CronState = "active" | "paused" | "finished";
+
+/** One page of a list, newest first. */
+export type CronJobPage = {
+  items: Array<CronJob>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+export type CronRun = {
+  job_id: string;
+  /** The tick, or when it was triggered. */
+  scheduled_at: string;
+  /** It came from `cron/trigger`. */
+  manual: boolean;
+  /** For a job with a `url` or a `queue`. */
+  delivery_id: string | null;
+  state: State | null;
+  /** For a job with an `event_type`. */
+  event_id: string | null;
+  deliveries: Array<EventDelivery>;
+};
+
+/** One page of a list, newest first. */
+export type CronRunPage = {
+  items: Array<CronRun>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+export type Preview = {
+  times: Array<string>;
+};
+
+export type Key = {
+  id: string;
+  /** Only `create` shows it: just its hash is stored. */
+  key?: string | null;
+  name: string;
+  scopes: Array<Scope>;
+  tenant: string | null;
+  expires_at: string | null;
+  revoked_at: string | null;
+  created_at: string;
+};
+
+export type Scope = "admin" | "publish" | "consume" | "read";
+
+/** One page of a list, newest first. */
+export type KeyPage = {
+  items: Array<Key>;
+  /** `null` on the last page. */
+  next_cursor: string | null;
+};
+
+export type PortalLink = {
+  /** Opens the console for one tenant. Whoever has it can manage that tenant's endpoints. */
+  url: string;
+  expires_at: string;
+};
+
+export type Status = {
+  version: string;
+  /** `sqlite` or `postgres`. */
+  store: string;
+  nodes: number;
+  subscribers: number;
+  queues: number;
+  /** All deliveries together. */
+  deliveries: Stats;
+  claims: ClaimStats;
+  /** The worst first, at most 100. */
+  needs_attention: Array<Trouble>;
+};
+
+export type ClaimStats = {
+  acquired: number;
+  /** Acquires that were answered `busy` or `completed`. */
+  duplicates: number;
+  completed: number;
+};
+
+/** A subscriber or queue that needs a person. */
+export type Trouble = {
+  subscriber_id: string | null;
+  queue: string | null;
+  state: LaneState;
+  failing: boolean;
+  dead: number;
+  uncertain: number;
+  ready: number;
+  oldest_ready_age_seconds: number;
+};
+
+export type PayloadStored = {
+  payload_ref: string;
+  size: number;
+};
+
+export type QueuePublishRequest = {
+  /** The queue, made if it does not exist. A batch names it once for all its messages. */
+  queue: string;
+  /** Any JSON value, delivered exactly as it is written. */
+  payload: unknown;
+  /** In a `fifo` queue, each group has one message out at a time. */
+  group?: string | null;
+  /** Tries in all, in place of the queue's `max_retries` + 1. */
+  max_attempts?: number | null;
+  /** Statistics can be split by it. */
+  label?: string | null;
+  /** The same key with the same content is one message. */
+  idempotency_key?: string | null;
+  /** Seconds to wait before the first attempt. */
+  delay_seconds?: number | null;
+  /** When to make the first attempt, in place of `delay_seconds`. */
+  deliver_at?: string | null;
+  /** Higher goes first among what is due. Default 0. */
+  priority?: number | null;
+  /** Seconds after the scheduled time at which to give up. */
+  expires_in_seconds?: number | null;
+};
+
+export type QueuePublishBatchRequest = {
+  queue: string;
+  /** At most 1000, stored all or nothing. */
+  messages: Array<{
+    /** The queue, made if it does not exist. A batch names it once for all its messages. */
+    queue?: string | null;
+    /** Any JSON value, delivered exactly as it is written. */
+    payload: unknown;
+    /** In a `fifo` queue, each group has one message out at a time. */
+    group?: string | null;
+    /** Tries in all, in place of the queue's `max_retries` + 1. */
+    max_attempts?: number | null;
+    /** Statistics can be split by it. */
+    label?: string | null;
+    /** The same key with the same content is one message. */
+    idempotency_key?: string | null;
+    /** Seconds to wait before the first attempt. */
+    delay_seconds?: number | null;
+    /** When to make the first attempt, in place of `delay_seconds`. */
+    deliver_at?: string | null;
+    /** Higher goes first among what is due. Default 0. */
+    priority?: number | null;
+    /** Seconds after the scheduled time at which to give up. */
+    expires_in_seconds?: number | null;
+  }>;
+  /** The same key with the same messages is one batch. */
+  idempotency_key?: string | null;
+};
+
+export type QueueConsumeRequest = {
+  queue: string;
+  /** Default 1, at most 1000. */
+  max_messages?: number | null;
+  /** Seconds until the messages are offered again: at most 43200. */
+  visibility_timeout?: number | null;
+  /** Seconds to wait for a message: default 0, at most 60. */
+  wait_seconds?: number | null;
+};
+
+export type QueueAckRequest = {
+  queue: string;
+  message_id: string;
+  /** From `consume`. Without it, a late call can settle another consumer's lease. */
+  receipt?: string | null;
+  /** Kept in the ledger: at most 4 KiB. */
+  result?: unknown;
+};
+
+export type QueueAckBatchRequest = {
+  queue: string;
+  /** At most 1000, each settled by itself. */
+  messages: Array<{
+    message_id: string;
+    receipt?: string | null;
+    result?: unknown;
+  }>;
+};
+
+export type QueueNackRequest = {
+  queue: string;
+  message_id: string;
+  receipt?: string | null;
+  /** False makes the message dead. Default true. */
+  requeue?: boolean | null;
+  /** Seconds until the next try, in place of the queue's `retry_schedule`. */
+  delay_seconds?: number | null;
+  /** Kept with the attempt: its first 4 KiB. */
+  reason?: string | null;
+  /** False does not count this try. Default true. */
+  spend_attempt?: boolean | null;
+};
+
+export type QueueExtendRequest = {
+  queue: string;
+  message_id: string;
+  receipt?: string | null;
+  /** Seconds from now until the lease ends. */
+  visibility_timeout?: number | null;
+};
+
+export type QueueCreateRequest = {
+  name: string;
+  type?: "standard" | "fifo" | null;
+  /** Default 5. */
+  max_retries?: number | null;
+  /** Seconds before each retry; the last repeats. Default 5, 300, 1800, 7200, 18000. */
+  retry_schedule?: Array<number> | null;
+  /** Default 30. */
+  visibility_timeout_default?: number | null;
+  /** Default 14, at most 30. */
+  message_retention_days?: number | null;
+  /** How long an idempotency key is remembered. Default 86400. */
+  dedup_window_seconds?: number | null;
+  /** Gets a copy of each dead message. */
+  dead_letter_queue?: string | null;
+  /** Settings to remove: `dead_letter_queue`. */
+  unset?: Array<string> | null;
+};
+
+export type QueueListRequest = {
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type QueueStatsRequest = {
+  /** Count only the messages with this label. */
+  label?: string | null;
+};
+
+export type QueueDlqListRequest = {
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type QueueDlqRedriveRequest = {
+  /** Leave it out to redrive every dead message. */
+  message_id?: string | null;
+};
+
+export type QueuePushSubscribeRequest = {
+  /** Where to POST: public HTTPS, or a range that the server allows. */
+  url?: string | null;
+  /** `whsec_…` (HMAC) or `whsk_…` (Ed25519). One is made if none is given. */
+  secret?: string | null;
+  /** Sent with every request. Replies mask their values. */
+  headers?: Record<string, string> | null;
+  /** For the whole exchange: default 30, at most 900. */
+  timeout_seconds?: number | null;
+  /** Either a `schedule`, or exponential growth. */
+  retry?: {
+    /** Seconds before each retry. `[]` is no retry. */
+    schedule?: Array<number> | null;
+    /** Attempts in all, the first included. Default 10. */
+    max_attempts?: number | null;
+    /** Seconds before the first retry. Default 5. */
+    initial_seconds?: number | null;
+    /** How much each delay grows. Default 2. */
+    factor?: number | null;
+    /** Where growth stops. Default one day. */
+    max_seconds?: number | null;
+    /** Up to this fraction is added to each delay. Default 0.1. */
+    jitter?: number | null;
+    /** More statuses to retry, or `"all"`. */
+    on_status?: Array<number> | "all" | null;
+  } | null;
+  /** Requests out at once, across all nodes: default 32, at most 1024. */
+  max_concurrency?: number | null;
+  /** Requests a second, across all nodes. No limit by default. */
+  rate_per_second?: number | null;
+  /** After 10 failures in a row, send only single probes. Default true. */
+  breaker?: boolean | null;
+  /** `hold` never repeats a request that may have arrived. */
+  on_unknown?: "retry" | "hold" | null;
+};
+
+export type WebhookSendRequest = {
+  /** Where to POST: public HTTPS, or a range that the server allows. */
+  url: string;
+  /** Any JSON value, delivered exactly as it is written. */
+  payload?: unknown;
+  /** From `payload/put`, in place of `payload`. */
+  payload_ref?: string | null;
+  /** The same key with the same content is one webhook, for 24 hours. */
+  idempotency_key?: string | null;
+  /** Whose secret signs it. Default `default`. */
+  tenant?: string | null;
+  headers?: Record<string, string> | null;
+  /** Either a `schedule`, or exponential growth. */
+  retry?: {
+    /** Seconds before each retry. `[]` is no retry. */
+    schedule?: Array<number> | null;
+    /** Attempts in all, the first included. Default 10. */
+    max_attempts?: number | null;
+    /** Seconds before the first retry. Default 5. */
+    initial_seconds?: number | null;
+    /** How much each delay grows. Default 2. */
+    factor?: number | null;
+    /** Where growth stops. Default one day. */
+    max_seconds?: number | null;
+    /** Up to this fraction is added to each delay. Default 0.1. */
+    jitter?: number | null;
+    /** More statuses to retry, or `"all"`. */
+    on_status?: Array<number> | "all" | null;
+  } | null;
+  /** For the whole exchange: default 30, at most 900. */
+  timeout_seconds?: number | null;
+  /** What to do when a request may have arrived but no answer came. */
+  on_unknown?: "retry" | "hold" | null;
+  /** Seconds to wait before the first attempt. */
+  delay_seconds?: number | null;
+  /** When to make the first attempt, in place of `delay_seconds`. */
+  deliver_at?: string | null;
+  /** Higher goes first among what is due. Default 0. */
+  priority?: number | null;
+  /** Seconds after the scheduled time at which to give up. */
+  expires_in_seconds?: number | null;
+};
+
+export type WebhookSecretRequest = {
+  /** Default `default`. */
+  tenant?: string | null;
+};
+
+export type WebhookRotateSecretRequest = {
+  /** Default `default`. */
+  tenant?: string | null;
+  /** How long the old secret signs too. Default 86400. */
+  overlap_seconds?: number | null;
+  /** One is made if none is given. */
+  secret?: string | null;
+};
+
+export type EventPublishRequest = {
+  /** Such as `shipment.updated`. */
+  type: string;
+  /** Any JSON value, delivered exactly as it is written. */
+  payload?: unknown;
+  /** From `payload/put`, in place of `payload`. */
+  payload_ref?: string | null;
+  /** The same id is one event. Without it, `type`, `subject` and `version` together serve. */
+  id?: string | null;
+  /** Default `default`. */
+  tenant?: string | null;
+  /** What the event is about, such as `order_7`. Ordering goes by it. */
+  subject?: string | null;
+  /** Of the subject. */
+  version?: number | null;
+  /** Seconds to wait before the first attempt. */
+  delay_seconds?: number | null;
+  /** When to make the first attempt, in place of `delay_seconds`. */
+  deliver_at?: string | null;
+  /** Higher goes first among what is due. Default 0. */
+  priority?: number | null;
+  /** Seconds after the scheduled time at which to give up. */
+  expires_in_seconds?: number | null;
+};
+
+export type EventPublishBatchRequest = {
+  /** At most 1000, stored all or nothing. */
+  events: Array<{
+    /** Such as `shipment.updated`. */
+    type: string;
+    /** Any JSON value, delivered exactly as it is written. */
+    payload?: unknown;
+    /** From `payload/put`, in place of `payload`. */
+    payload_ref?: string | null;
+    /** The same id is one event. Without it, `type`, `subject` and `version` together serve. */
+    id?: string | null;
+    /** Default `default`. */
+    tenant?: string | null;
+    /** What the event is about, such as `order_7`. Ordering goes by it. */
+    subject?: string | null;
+    /** Of the subject. */
+    version?: number | null;
+    /** Seconds to wait before the first attempt. */
+    delay_seconds?: number | null;
+    /** When to make the first attempt, in place of `delay_seconds`. */
+    deliver_at?: string | null;
+    /** Higher goes first among what is due. Default 0. */
+    priority?: number | null;
+    /** Seconds after the scheduled time at which to give up. */
+    expires_in_seconds?: number | null;
+  }>;
+};
+
+export type EventGetRequest = {
+  tenant?: string | null;
+  source?: string | null;
+};
+
+export type EventListRequest = {
+  tenant?: string | null;
+  source?: string | null;
+  type?: string | null;
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type EventReplayRequest = {
+  subscriber_id: string;
+  /** Events created at or after this time. */
+  since?: string | null;
+  /** Events created before this time. */
+  until?: string | null;
+  /** Leave out events that it has already accepted. */
+  skip_succeeded?: boolean | null;
+  /** Only count. */
+  dry_run?: boolean | null;
+};
+
+/** Tells apart events with the same id. */
+export type EventEraseRequest = {
+  tenant?: string | null;
+  source?: string | null;
+};
+
+export type SubscriberCreateRequest = {
+  /** Made if none is given. The same id with the same settings again succeeds. */
+  id?: string | null;
+  description?: string | null;
+  /** Put each event in this queue, in place of a `url`. */
+  queue?: string | null;
+  /** Receives only this tenant's events. `*` is every tenant. */
+  tenant?: string | null;
+  /** An inbound source, or `reknock` for its own reports. Without one: published events. */
+  source?: string | null;
+  /** Such as `shipment.*`. Default all. */
+  event_types?: Array<string> | null;
+  /** JSON Pointers, each to a value or a list of values that the payload must have there. */
+  filter?: Record<string, unknown> | null;
+  /** By `subject`. */
+  ordering?: "none" | "fifo" | "latest" | null;
+  /** Where to POST: public HTTPS, or a range that the server allows. */
+  url?: string | null;
+  /** `whsec_…` (HMAC) or `whsk_…` (Ed25519). One is made if none is given. */
+  secret?: string | null;
+  /** Sent with every request. Replies mask their values. */
+  headers?: Record<string, string> | null;
+  /** For the whole exchange: default 30, at most 900. */
+  timeout_seconds?: number | null;
+  /** Either a `schedule`, or exponential growth. */
+  retry?: {
+    /** Seconds before each retry. `[]` is no retry. */
+    schedule?: Array<number> | null;
+    /** Attempts in all, the first included. Default 10. */
+    max_attempts?: number | null;
+    /** Seconds before the first retry. Default 5. */
+    initial_seconds?: number | null;
+    /** How much each delay grows. Default 2. */
+    factor?: number | null;
+    /** Where growth stops. Default one day. */
+    max_seconds?: number | null;
+    /** Up to this fraction is added to each delay. Default 0.1. */
+    jitter?: number | null;
+    /** More statuses to retry, or `"all"`. */
+    on_status?: Array<number> | "all" | null;
+  } | null;
+  /** Requests out at once, across all nodes: default 32, at most 1024. */
+  max_concurrency?: number | null;
+  /** Requests a second, across all nodes. No limit by default. */
+  rate_per_second?: number | null;
+  /** After 10 failures in a row, send only single probes. Default true. */
+  breaker?: boolean | null;
+  /** `hold` never repeats a request that may have arrived. */
+  on_unknown?: "retry" | "hold" | null;
+};
+
+export type SubscriberListRequest = {
+  tenant?: string | null;
+  /** While paused or disabled, deliveries wait until it is resumed or they expire. */
+  state?: "active" | "paused" | "disabled" | null;
+  /** Whether it has failed 10 times in a row, which opens its breaker. */
+  failing?: boolean | null;
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type SubscriberUpdateRequest = {
+  description?: string | null;
+  /** Put each event in this queue from now on. */
+  queue?: string | null;
+  source?: string | null;
+  /** `[]` is all. */
+  event_types?: Array<string> | null;
+  /** `{}` is none. */
+  filter?: Record<string, unknown> | null;
+  /** How a subscriber's events with one subject are ordered. */
+  ordering?: "none" | "fifo" | "latest" | null;
+  /** Settings to remove: `rate_per_second`, `source`. */
+  unset?: Array<string> | null;
+  /** Where to POST: public HTTPS, or a range that the server allows. */
+  url?: string | null;
+  /** `whsec_…` (HMAC) or `whsk_…` (Ed25519). One is made if none is given. */
+  secret?: string | null;
+  /** Sent with every request. Replies mask their values. */
+  headers?: Record<string, string> | null;
+  /** For the whole exchange: default 30, at most 900. */
+  timeout_seconds?: number | null;
+  /** Either a `schedule`, or exponential growth. */
+  retry?: {
+    /** Seconds before each retry. `[]` is no retry. */
+    schedule?: Array<number> | null;
+    /** Attempts in all, the first included. Default 10. */
+    max_attempts?: number | null;
+    /** Seconds before the first retry. Default 5. */
+    initial_seconds?: number | null;
+    /** How much each delay grows. Default 2. */
+    factor?: number | null;
+    /** Where growth stops. Default one day. */
+    max_seconds?: number | null;
+    /** Up to this fraction is added to each delay. Default 0.1. */
+    jitter?: number | null;
+    /** More statuses to retry, or `"all"`. */
+    on_status?: Array<number> | "all" | null;
+  } | null;
+  /** Requests out at once, across all nodes: default 32, at most 1024. */
+  max_concurrency?: number | null;
+  /** Requests a second, across all nodes. No limit by default. */
+  rate_per_second?: number | null;
+  /** After 10 failures in a row, send only single probes. Default true. */
+  breaker?: boolean | null;
+  /** `hold` never repeats a request that may have arrived. */
+  on_unknown?: "retry" | "hold" | null;
+};
+
+export type SubscriberTestRequest = {
+  /** Default `reknock.test`. */
+  type?: string | null;
+  payload?: unknown;
+};
+
+export type SubscriberRotateSecretRequest = {
+  /** How long the old secret signs too. Default 86400. */
+  overlap_seconds?: number | null;
+  /** One is made if none is given. */
+  secret?: string | null;
+};
+
+export type DeliveryListRequest = {
+  state?: "pending" | "running" | "uncertain" | "succeeded" | "dead" | "superseded" | "cancelled" | null;
+  subscriber_id?: string | null;
+  queue?: string | null;
+  tenant?: string | null;
+  event_id?: string | null;
+  /** The caller's own key, or the `webhook-id` that the receiver saw. */
+  idempotency_key?: string | null;
+  label?: string | null;
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+/** The filters of `delivery/list`. Give at least one. */
+export type DeliveryReplayMatchingRequest = {
+  /** Default `dead` for a replay, `pending` for a cancel. */
+  state?: "pending" | "running" | "uncertain" | "succeeded" | "dead" | "superseded" | "cancelled" | null;
+  subscriber_id?: string | null;
+  queue?: string | null;
+  tenant?: string | null;
+  event_id?: string | null;
+  idempotency_key?: string | null;
+  label?: string | null;
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Only count. */
+  dry_run?: boolean | null;
+};
+
+/** The filters of `delivery/list`. Give at least one. */
+export type DeliveryCancelMatchingRequest = {
+  /** Default `dead` for a replay, `pending` for a cancel. */
+  state?: "pending" | "running" | "uncertain" | "succeeded" | "dead" | "superseded" | "cancelled" | null;
+  subscriber_id?: string | null;
+  queue?: string | null;
+  tenant?: string | null;
+  event_id?: string | null;
+  idempotency_key?: string | null;
+  label?: string | null;
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Only count. */
+  dry_run?: boolean | null;
+};
+
+export type DeliveryResolveRequest = {
+  /** True succeeds the delivery. False sends it again. */
+  received: boolean;
+  /** Kept with the attempt: at most 4 KiB. */
+  note?: string | null;
+};
+
+export type SourceCreateRequest = {
+  /** Requests come to `/in/{name}`. */
+  name: string;
+  provider: "standard_webhooks" | "stripe" | "github" | "shopify" | "slack" | "hmac";
+  /** Any one of them verifies a request, which allows rotation. */
+  secrets: Array<string>;
+  /** Whose events these are. Default `default`. */
+  tenant?: string | null;
+  /** Also make a subscriber that puts its events in this queue. */
+  queue?: string | null;
+  /** Also make a subscriber that forwards its events to this URL. */
+  url?: string | null;
+  /** For `hmac`: the header that holds the signature. */
+  header?: string | null;
+  /** For `hmac`. Default `sha256`. */
+  hash?: "sha1" | "sha256" | "sha512" | null;
+  /** For `hmac`. Default `hex`. */
+  encoding?: "hex" | "base64" | null;
+  /** For `hmac`: text before the signature. `sha256=` needs no mention. */
+  prefix?: string | null;
+  /** A JSON Schema that bodies must meet. */
+  schema?: unknown;
+  /** Where the id is: a JSON Pointer, `header:Name`, or a list of them. */
+  event_id?: string | Array<string> | null;
+  /** Where the type is: a JSON Pointer or `header:Name`. */
+  event_type?: string | null;
+  /** Where the subject is. */
+  subject?: string | null;
+  /** Where the version is: an integer or an RFC 3339 time. */
+  version?: string | null;
+};
+
+export type SourceListRequest = {
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type SourceUpdateRequest = {
+  provider?: "standard_webhooks" | "stripe" | "github" | "shopify" | "slack" | "hmac" | null;
+  secrets?: Array<string> | null;
+  /** Settings to remove: `schema`, `event_id`, `event_type`, `subject`, `version`, `prefix`. */
+  unset?: Array<string> | null;
+  /** For `hmac`: the header that holds the signature. */
+  header?: string | null;
+  /** For `hmac`. Default `sha256`. */
+  hash?: "sha1" | "sha256" | "sha512" | null;
+  /** For `hmac`. Default `hex`. */
+  encoding?: "hex" | "base64" | null;
+  /** For `hmac`: text before the signature. `sha256=` needs no mention. */
+  prefix?: string | null;
+  /** A JSON Schema that bodies must meet. */
+  schema?: unknown;
+  /** Where the id is: a JSON Pointer, `header:Name`, or a list of them. */
+  event_id?: string | Array<string> | null;
+  /** Where the type is: a JSON Pointer or `header:Name`. */
+  event_type?: string | null;
+  /** Where the subject is. */
+  subject?: string | null;
+  /** Where the version is: an integer or an RFC 3339 time. */
+  version?: string | null;
+};
+
+export type SourceRejectionsRequest = {
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type ClaimAcquireRequest = {
+  /** Names the work, such as `welcome-email:evt_482`. */
+  key: string;
+  /** Default 60, at most 43200. */
+  lease_seconds?: number | null;
+  /** A random token of your own, 16 characters or more. With it, a call whose reply was lost can be repeated without meeting its own lease. */
+  token?: string | null;
+};
+
+export type ClaimCompleteRequest = {
+  key: string;
+  token: string;
+  /** Returned to whoever acquires the key later: at most 256 KiB. */
+  result?: unknown;
+};
+
+export type ClaimReleaseRequest = {
+  key: string;
+  token: string;
+};
+
+export type ClaimExtendRequest = {
+  key: string;
+  token: string;
+  /** Seconds from now. Default 60. */
+  lease_seconds?: number | null;
+};
+
+export type OutboxRejectionsRequest = {
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type CronCreateRequest = {
+  /** The same name again changes the given settings. */
+  name?: string | null;
+  /** 5 cron fields, or 6 with seconds first. */
+  schedule?: string | null;
+  /** Another name for `schedule`. */
+  cron_expr?: string | null;
+  /** Run once at this time, in place of a `schedule`. */
+  run_at?: string | null;
+  /** An IANA name. Default UTC. */
+  timezone?: string | null;
+  /** POST the payload here. */
+  url?: string | null;
+  /** Another name for `url`. */
+  task?: string | null;
+  /** Another name for `url`. */
+  task_url?: string | null;
+  /** Publish the payload to this queue. */
+  queue?: string | null;
+  /** Publish the payload as an event of this type. */
+  event_type?: string | null;
+  /** Default `{}`. */
+  payload?: unknown;
+  /** Whose secret signs it, or whose event it is. Default `default`. */
+  tenant?: string | null;
+  /** For a `url`: default 30, at most 900. */
+  timeout_seconds?: number | null;
+  /** Retries of each run, in place of the usual budget. */
+  retries?: number | null;
+  /** Finish after this many scheduled runs. */
+  max_runs?: number | null;
+  /** Settings to remove: `timeout_seconds`, `retries`, `max_runs`. */
+  unset?: Array<string> | null;
+};
+
+export type CronListRequest = {
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type CronRunsListRequest = {
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type CronPreviewRequest = {
+  /** 5 cron fields, or 6 with seconds first. */
+  schedule?: string | null;
+  /** Another name for `schedule`. */
+  cron_expr?: string | null;
+  /** An IANA name. Default UTC. */
+  timezone?: string | null;
+  /** Default now. */
+  after?: string | null;
+  /** Default 5, at most 1000. */
+  count?: number | null;
+};
+
+export type KeyCreateRequest = {
+  name: string;
+  /** At least one. */
+  scopes: Array<"admin" | "publish" | "consume" | "read">;
+  /** Confines the key to this tenant's URL subscribers, events and deliveries. */
+  tenant?: string | null;
+  expires_in_seconds?: number | null;
+};
+
+export type KeyListRequest = {
+  /** Created at or after this time. */
+  since?: string | null;
+  /** Created before this time. */
+  until?: string | null;
+  /** Items on a page: 1 to 1000, default 50. A page of large payloads may hold fewer. */
+  limit?: number | null;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null;
+};
+
+export type PortalLinkRequest = {
+  /** Needed unless the key has a tenant. */
+  tenant?: string | null;
+  /** Default 3600, at most 86400. */
+  expires_in_seconds?: number | null;
+};
+
+export abstract class Operations {
+  declare readonly queue: {
+    /** Put a message in a queue, for now or later */
+    publish: (request: QueuePublishRequest, options?: CallOptions) => Promise<Published>;
+    /** Put up to 1000 messages in a queue, all or nothing */
+    publish_batch: (request: QueuePublishBatchRequest, options?: CallOptions) => Promise<PublishedList>;
+    /** Lease messages that are due, waiting for some if asked */
+    consume: (request: QueueConsumeRequest, options?: CallOptions) => Promise<LeasedMessageList>;
+    /** Say that a leased message is done */
+    ack: (request: QueueAckRequest, options?: CallOptions) => Promise<Settled>;
+    /** Say that up to 1000 leased messages are done */
+    ack_batch: (request: QueueAckBatchRequest, options?: CallOptions) => Promise<AckResultList>;
+    /** Give a leased message back, to retry or to die */
+    nack: (request: QueueNackRequest, options?: CallOptions) => Promise<Settled>;
+    /** Change when a message's lease ends */
+    extend: (request: QueueExtendRequest, options?: CallOptions) => Promise<Settled>;
+    /** Create a queue, or change its settings */
+    create: (request: QueueCreateRequest, options?: CallOptions) => Promise<Queue>;
+    /** List queues */
+    list: (request?: QueueListRequest, options?: CallOptions) => Promise<QueuePage>;
+    /** Show a queue's settings */
+    get: (queue: string, options?: CallOptions) => Promise<Queue>;
+    /** Show a queue's counts and timings */
+    stats: (queue: string, request?: QueueStatsRequest, options?: CallOptions) => Promise<Stats>;
+    /** Stop handing out a queue's messages */
+    pause: (queue: string, options?: CallOptions) => Promise<Queue>;
+    /** Hand out a queue's messages again */
+    resume: (queue: string, options?: CallOptions) => Promise<Queue>;
+    /** Cancel every message in a queue */
+    purge: (queue: string, options?: CallOptions) => Promise<Cancelled>;
+    /** Cancel a queue's messages and remove it */
+    delete: (queue: string, options?: CallOptions) => Promise<Cancelled>;
+    readonly dlq: {
+      /** List a queue's dead messages */
+      list: (queue: string, request?: QueueDlqListRequest, options?: CallOptions) => Promise<DeadLetterPage>;
+      /** Put dead messages back, with a new budget */
+      redrive: (queue: string, request?: QueueDlqRedriveRequest, options?: CallOptions) => Promise<Redriven>;
+    };
+    /** Have a queue's messages pushed to a URL */
+    push_subscribe: (queue: string, request?: QueuePushSubscribeRequest, options?: CallOptions) => Promise<PushSubscription>;
+    /** Stop pushing a queue's messages */
+    push_unsubscribe: (queue: string, options?: CallOptions) => Promise<Queue>;
+  };
+  declare readonly webhook: {
+    /** Send one signed webhook to a URL, now or later */
+    send: (request: WebhookSendRequest, options?: CallOptions) => Promise<WebhookSent>;
+    /** Show the secret that signs a tenant's one-off and cron requests */
+    secret: (request?: WebhookSecretRequest, options?: CallOptions) => Promise<Secret>;
+    /** Replace that secret, with an overlap */
+    rotate_secret: (request?: WebhookRotateSecretRequest, options?: CallOptions) => Promise<Secret>;
+  };
+  declare readonly event: {
+    /** Publish an event to every matching subscriber */
+    publish: (request: EventPublishRequest, options?: CallOptions) => Promise<EventPublished>;
+    /** Publish up to 1000 events, all or nothing */
+    publish_batch: (request: EventPublishBatchRequest, options?: CallOptions) => Promise<EventPublishedList>;
+    /** Show an event, its payload and its deliveries */
+    get: (id: string, request?: EventGetRequest, options?: CallOptions) => Promise<Event>;
+    /** List events */
+    list: (request?: EventListRequest, options?: CallOptions) => Promise<EventPage>;
+    /** Give a subscriber the stored events that match it */
+    replay: (request: EventReplayRequest, options?: CallOptions) => Promise<Replayed>;
+    /** Remove an event's payload and answers, and cancel what waits */
+    erase: (id: string, request?: EventEraseRequest, options?: CallOptions) => Promise<Erased>;
+  };
+  declare readonly tenant: {
+    /** Remove a tenant's payloads and answers, and cancel what waits */
+    erase: (tenant: string, options?: CallOptions) => Promise<Erased>;
+  };
+  declare readonly subscriber: {
+    /** Subscribe a URL or a queue to events */
+    create: (request?: SubscriberCreateRequest, options?: CallOptions) => Promise<Subscriber>;
+    /** List subscribers */
+    list: (request?: SubscriberListRequest, options?: CallOptions) => Promise<SubscriberPage>;
+    /** Show a subscriber */
+    get: (id: string, options?: CallOptions) => Promise<Subscriber>;
+    /** Show a subscriber's counts and timings */
+    stats: (id: string, options?: CallOptions) => Promise<Stats>;
+    /** Show a subscriber's secret */
+    secret: (id: string, options?: CallOptions) => Promise<Secret>;
+    /** Change a subscriber, for waiting deliveries too */
+    update: (id: string, request?: SubscriberUpdateRequest, options?: CallOptions) => Promise<Subscriber>;
+    /** Make a subscriber's deliveries wait */
+    pause: (id: string, options?: CallOptions) => Promise<Subscriber>;
+    /** Deliver again to a paused or disabled subscriber */
+    resume: (id: string, options?: CallOptions) => Promise<Subscriber>;
+    /** Remove a subscriber and cancel its deliveries */
+    delete: (id: string, options?: CallOptions) => Promise<Cancelled>;
+    /** Send a test event to one subscriber */
+    test: (id: string, request?: SubscriberTestRequest, options?: CallOptions) => Promise<TestSent>;
+    /** Make a subscriber's waiting retries due, and close its breaker */
+    retry_now: (id: string, options?: CallOptions) => Promise<Retried>;
+    /** Replace a subscriber's secret, with an overlap */
+    rotate_secret: (id: string, request?: SubscriberRotateSecretRequest, options?: CallOptions) => Promise<Secret>;
+  };
+  declare readonly delivery: {
+    /** Show a delivery and every attempt */
+    get: (id: string, options?: CallOptions) => Promise<Delivery>;
+    /** List deliveries */
+    list: (request?: DeliveryListRequest, options?: CallOptions) => Promise<DeliveryPage>;
+    /** Send an ended delivery again */
+    replay: (id: string, options?: CallOptions) => Promise<Delivery>;
+    /** Send again all ended deliveries that match */
+    replay_matching: (request?: DeliveryReplayMatchingRequest, options?: CallOptions) => Promise<Replayed>;
+    /** Cancel a pending delivery */
+    cancel: (id: string, options?: CallOptions) => Promise<Delivery>;
+    /** Cancel all pending deliveries that match */
+    cancel_matching: (request?: DeliveryCancelMatchingRequest, options?: CallOptions) => Promise<Cancelled>;
+    /** Say whether an uncertain delivery was received */
+    resolve: (id: string, request: DeliveryResolveRequest, options?: CallOptions) => Promise<Delivery>;
+  };
+  declare readonly source: {
+    /** Take signed webhooks from a provider */
+    create: (request: SourceCreateRequest, options?: CallOptions) => Promise<Source>;
+    /** List sources */
+    list: (request?: SourceListRequest, options?: CallOptions) => Promise<SourcePage>;
+    /** Show a source */
+    get: (name: string, options?: CallOptions) => Promise<Source>;
+    /** Change a source */
+    update: (name: string, request?: SourceUpdateRequest, options?: CallOptions) => Promise<Source>;
+    /** Remove a source. Its subscribers and events stay */
+    delete: (name: string, options?: CallOptions) => Promise<Done>;
+    /** List the requests that a source refused */
+    rejections: (name: string, request?: SourceRejectionsRequest, options?: CallOptions) => Promise<RejectionPage>;
+    /** Let in a well-signed request that was refused for its shape */
+    admit: (rejectionId: string, options?: CallOptions) => Promise<EventPublished>;
+  };
+  declare readonly claim: {
+    /** Take the lease on a piece of work, or get its saved result */
+    acquire: (request: ClaimAcquireRequest, options?: CallOptions) => Promise<Acquisition>;
+    /** Save the result of claimed work */
+    complete: (request: ClaimCompleteRequest, options?: CallOptions) => Promise<Claim>;
+    /** Give up a claim whose work was not done */
+    release: (request: ClaimReleaseRequest, options?: CallOptions) => Promise<Claim>;
+    /** Change when a claim's lease ends */
+    extend: (request: ClaimExtendRequest, options?: CallOptions) => Promise<Claim>;
+    /** Show a claim */
+    get: (key: string, options?: CallOptions) => Promise<Claim>;
+  };
+  declare readonly outbox: {
+    /** List the outbox rows that were refused */
+    rejections: (request?: OutboxRejectionsRequest, options?: CallOptions) => Promise<RejectionPage>;
+  };
+  declare readonly cron: {
+    /** Create a cron job, or change one by name */
+    create: (request?: CronCreateRequest, options?: CallOptions) => Promise<CronJob>;
+    /** List cron jobs */
+    list: (request?: CronListRequest, options?: CallOptions) => Promise<CronJobPage>;
+    /** Show a cron job */
+    get: (id: string, options?: CallOptions) => Promise<CronJob>;
+    /** Stop a cron job's ticks */
+    pause: (id: string, options?: CallOptions) => Promise<CronJob>;
+    /** Fire a cron job again from its next tick */
+    resume: (id: string, options?: CallOptions) => Promise<CronJob>;
+    /** Run a cron job once, now */
+    trigger: (id: string, options?: CallOptions) => Promise<CronRun>;
+    /** Remove a cron job */
+    delete: (id: string, options?: CallOptions) => Promise<Done>;
+    readonly runs: {
+      /** List a cron job's runs */
+      list: (id: string, request?: CronRunsListRequest, options?: CallOptions) => Promise<CronRunPage>;
+    };
+    /** Show when a schedule would fire */
+    preview: (request?: CronPreviewRequest, options?: CallOptions) => Promise<Preview>;
+  };
+  declare readonly key: {
+    /** Make an API key */
+    create: (request: KeyCreateRequest, options?: CallOptions) => Promise<Key>;
+    /** List API keys */
+    list: (request?: KeyListRequest, options?: CallOptions) => Promise<KeyPage>;
+    /** Revoke an API key */
+    revoke: (id: string, options?: CallOptions) => Promise<Key>;
+  };
+  declare readonly portal: {
+    /** Make a short-lived link to one tenant's endpoints and deliveries */
+    link: (request?: PortalLinkRequest, options?: CallOptions) => Promise<PortalLink>;
+  };
+  declare readonly server: {
+    /** Show totals, and what needs a person */
+    status: (options?: CallOptions) => Promise<Status>;
+  };
+  declare readonly payload: {
+    /** Store a body of any type, to send by reference */
+    put: (body: RawBody, options?: CallOptions) => Promise<PayloadStored>;
+    /** Read a stored payload */
+    get: (ref: string, options?: CallOptions) => Promise<RawBody>;
+  };
+}
+
+export const routes: Record<string, Route> = {
+  "queue.publish": {"method":"POST","path":"/v1/queue/publish","hasId":false,"input":"fields","output":"json"},
+  "queue.publish_batch": {"method":"POST","path":"/v1/queue/publish_batch","hasId":false,"input":"fields","output":"json"},
+  "queue.consume": {"method":"POST","path":"/v1/queue/consume","hasId":false,"input":"fields","output":"json"},
+  "queue.ack": {"method":"POST","path":"/v1/queue/ack","hasId":false,"input":"fields","output":"json"},
+  "queue.ack_batch": {"method":"POST","path":"/v1/queue/ack_batch","hasId":false,"input":"fields","output":"json"},
+  "queue.nack": {"method":"POST","path":"/v1/queue/nack","hasId":false,"input":"fields","output":"json"},
+  "queue.extend": {"method":"POST","path":"/v1/queue/extend","hasId":false,"input":"fields","output":"json"},
+  "queue.create": {"method":"POST","path":"/v1/queue/create","hasId":false,"input":"fields","output":"json"},
+  "queue.list": {"method":"GET","path":"/v1/queue/list","hasId":false,"input":"fields","output":"json"},
+  "queue.get": {"method":"GET","path":"/v1/queue/get","hasId":true,"input":"none","output":"json"},
+  "queue.stats": {"method":"GET","path":"/v1/queue/stats","hasId":true,"input":"fields","output":"json"},
+  "queue.pause": {"method":"POST","path":"/v1/queue/pause","hasId":true,"input":"none","output":"json"},
+  "queue.resume": {"method":"POST","path":"/v1/queue/resume","hasId":true,"input":"none","output":"json"},
+  "queue.purge": {"method":"POST","path":"/v1/queue/purge","hasId":true,"input":"none","output":"json"},
+  "queue.delete": {"method":"POST","path":"/v1/queue/delete","hasId":true,"input":"none","output":"json"},
+  "queue.dlq.list": {"method":"GET","path":"/v1/queue/dlq/list","hasId":true,"input":"fields","output":"json"},
+  "queue.dlq.redrive": {"method":"POST","path":"/v1/queue/dlq/redrive","hasId":true,"input":"fields","output":"json"},
+  "queue.push_subscribe": {"method":"POST","path":"/v1/queue/push_subscribe","hasId":true,"input":"fields","output":"json"},
+  "queue.push_unsubscribe": {"method":"POST","path":"/v1/queue/push_unsubscribe","hasId":true,"input":"none","output":"json"},
+  "webhook.send": {"method":"POST","path":"/v1/webhook/send","hasId":false,"input":"fields","output":"json"},
+  "webhook.secret": {"method":"GET","path":"/v1/webhook/secret","hasId":false,"input":"fields","output":"json"},
+  "webhook.rotate_secret": {"method":"POST","path":"/v1/webhook/rotate_secret","hasId":false,"input":"fields","output":"json"},
+  "event.publish": {"method":"POST","path":"/v1/event/publish","hasId":false,"input":"fields","output":"json"},
+  "event.publish_batch": {"method":"POST","path":"/v1/event/publish_batch","hasId":false,"input":"fields","output":"json"},
+  "event.get": {"method":"GET","path":"/v1/event/get","hasId":true,"input":"fields","output":"json"},
+  "event.list": {"method":"GET","path":"/v1/event/list","hasId":false,"input":"fields","output":"json"},
+  "event.replay": {"method":"POST","path":"/v1/event/replay","hasId":false,"input":"fields","output":"json"},
+  "event.erase": {"method":"POST","path":"/v1/event/erase","hasId":true,"input":"fields","output":"json"},
+  "tenant.erase": {"method":"POST","path":"/v1/tenant/erase","hasId":true,"input":"none","output":"json"},
+  "subscriber.create": {"method":"POST","path":"/v1/subscriber/create","hasId":false,"input":"fields","output":"json"},
+  "subscriber.list": {"method":"GET","path":"/v1/subscriber/list","hasId":false,"input":"fields","output":"json"},
+  "subscriber.get": {"method":"GET","path":"/v1/subscriber/get","hasId":true,"input":"none","output":"json"},
+  "subscriber.stats": {"method":"GET","path":"/v1/subscriber/stats","hasId":true,"input":"none","output":"json"},
+  "subscriber.secret": {"method":"GET","path":"/v1/subscriber/secret","hasId":true,"input":"none","output":"json"},
+  "subscriber.update": {"method":"POST","path":"/v1/subscriber/update","hasId":true,"input":"fields","output":"json"},
+  "subscriber.pause": {"method":"POST","path":"/v1/subscriber/pause","hasId":true,"input":"none","output":"json"},
+  "subscriber.resume": {"method":"POST","path":"/v1/subscriber/resume","hasId":true,"input":"none","output":"json"},
+  "subscriber.delete": {"method":"POST","path":"/v1/subscriber/delete","hasId":true,"input":"none","output":"json"},
+  "subscriber.test": {"method":"POST","path":"/v1/subscriber/test","hasId":true,"input":"fields","output":"json"},
+  "subscriber.retry_now": {"method":"POST","path":"/v1/subscriber/retry_now","hasId":true,"input":"none","output":"json"},
+  "subscriber.rotate_secret": {"method":"POST","path":"/v1/subscriber/rotate_secret","hasId":true,"input":"fields","output":"json"},
+  "delivery.get": {"method":"GET","path":"/v1/delivery/get","hasId":true,"input":"none","output":"json"},
+  "delivery.list": {"method":"GET","path":"/v1/delivery/list","hasId":false,"input":"fields","output":"json"},
+  "delivery.replay": {"method":"POST","path":"/v1/delivery/replay","hasId":true,"input":"none","output":"json"},
+  "delivery.replay_matching": {"method":"POST","path":"/v1/delivery/replay","hasId":false,"input":"fields","output":"json"},
+  "delivery.cancel": {"method":"POST","path":"/v1/delivery/cancel","hasId":true,"input":"none","output":"json"},
+  "delivery.cancel_matching": {"method":"POST","path":"/v1/delivery/cancel","hasId":false,"input":"fields","output":"json"},
+  "delivery.resolve": {"method":"POST","path":"/v1/delivery/resolve","hasId":true,"input":"fields","output":"json"},
+  "source.create": {"method":"POST","path":"/v1/source/create","hasId":false,"input":"fields","output":"json"},
+  "source.list": {"method":"GET","path":"/v1/source/list","hasId":false,"input":"fields","output":"json"},
+  "source.get": {"method":"GET","path":"/v1/source/get","hasId":true,"input":"none","output":"json"},
+  "source.update": {"method":"POST","path":"/v1/source/update","hasId":true,"input":"fields","output":"json"},
+  "source.delete": {"method":"POST","path":"/v1/source/delete","hasId":true,"input":"none","output":"json"},
+  "source.rejections": {"method":"GET","path":"/v1/source/rejections","hasId":true,"input":"fields","output":"json"},
+  "source.admit": {"method":"POST","path":"/v1/source/admit","hasId":true,"input":"none","output":"json"},
+  "claim.acquire": {"method":"POST","path":"/v1/claim/acquire","hasId":false,"input":"fields","output":"json"},
+  "claim.complete": {"method":"POST","path":"/v1/claim/complete","hasId":false,"input":"fields","output":"json"},
+  "claim.release": {"method":"POST","path":"/v1/claim/release","hasId":false,"input":"fields","output":"json"},
+  "claim.extend": {"method":"POST","path":"/v1/claim/extend","hasId":false,"input":"fields","output":"json"},
+  "claim.get": {"method":"GET","path":"/v1/claim/get","hasId":true,"input":"none","output":"json"},
+  "outbox.rejections": {"method":"GET","path":"/v1/outbox/rejections","hasId":false,"input":"fields","output":"json"},
+  "cron.create": {"method":"POST","path":"/v1/cron/create","hasId":false,"input":"fields","output":"json"},
+  "cron.list": {"method":"GET","path":"/v1/cron/list","hasId":false,"input":"fields","output":"json"},
+  "cron.get": {"method":"GET","path":"/v1/cron/get","hasId":true,"input":"none","output":"json"},
+  "cron.pause": {"method":"POST","path":"/v1/cron/pause","hasId":true,"input":"none","output":"json"},
+  "cron.resume": {"method":"POST","path":"/v1/cron/resume","hasId":true,"input":"none","output":"json"},
+  "cron.trigger": {"method":"POST","path":"/v1/cron/trigger","hasId":true,"input":"none","output":"json"},
+  "cron.delete": {"method":"POST","path":"/v1/cron/delete","hasId":true,"input":"none","output":"json"},
+  "cron.runs.list": {"method":"GET","path":"/v1/cron/runs/list","hasId":true,"input":"fields","output":"json"},
+  "cron.preview": {"method":"POST","path":"/v1/cron/preview","hasId":false,"input":"fields","output":"json"},
+  "key.create": {"method":"POST","path":"/v1/key/create","hasId":false,"input":"fields","output":"json"},
+  "key.list": {"method":"GET","path":"/v1/key/list","hasId":false,"input":"fields","output":"json"},
+  "key.revoke": {"method":"POST","path":"/v1/key/revoke","hasId":true,"input":"none","output":"json"},
+  "portal.link": {"method":"POST","path":"/v1/portal/link","hasId":false,"input":"fields","output":"json"},
+  "server.status": {"method":"GET","path":"/v1/server/status","hasId":false,"input":"none","output":"json"},
+  "payload.put": {"method":"POST","path":"/v1/payload/put","hasId":false,"input":"bytes","output":"json"},
+  "payload.get": {"method":"GET","path":"/v1/payload/get","hasId":true,"input":"none","output":"bytes"},
+};

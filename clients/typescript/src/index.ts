@@ -1,0 +1,12 @@
+export { WebhookVerificationError } from "standardwebhooks";
+export type { ClaimStore, LeaseOptions, Work } from "./claims.js";
+export { Reknock, paginate } from "./client.js";
+export { ClaimBusyError, ReknockError, RetryError, type RetryOptions, TerminalError } from "./errors.js";
+export type * as api from "./generated.js";
+export { RawJson, payloadBytes } from "./json.js";
+export { type PostgresConnection, type PostgresHandler, applyInPostgres, postgresOutbox } from "./postgres.js";
+export { type SqliteDatabase, applyInSqlite, sqliteOutbox } from "./sqlite.js";
+export type { Applied, EventClaim, Outbox } from "./transaction.js";
+export type { CallOptions, ClientOptions, RawBody } from "./transport.js";
+export { type VerifiedWebhook, verifyWebhook } from "./verify.js";
+export type { Handler, Worker, WorkerOptions } from "./worker.js";
