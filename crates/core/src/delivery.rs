@@ -249,7 +249,7 @@ impl Delivery {
             category: verdict.category,
             status: verdict.status,
             body: verdict.body.filter(|_| !erased),
-            error: verdict.error,
+            error: verdict.error.filter(|_| !erased),
             note: None,
         }
     }

@@ -122,6 +122,12 @@ impl Health {
         *self = Health { disabled, failing_since, last_failed_at, ..Health::default() };
     }
 
+    /// The receiver has a new URL, of which the old one's record says nothing. A disabled
+    /// receiver stays disabled.
+    pub fn forget(&mut self) {
+        *self = Health { disabled: self.disabled, ..Health::default() };
+    }
+
     pub fn gate(&self, breaker: bool, now: Time) -> Gate {
         if self.disabled {
             return Gate::Closed;

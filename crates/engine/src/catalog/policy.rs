@@ -163,6 +163,16 @@ impl Catalog {
         Ok(Place { lane, queue: queue.map(|queue| queue.name.as_str()), order })
     }
 
+    /// Where a delivery would wait if it were replayed, or why it cannot be.
+    pub fn lane_for_replay(&self, delivery: &Delivery) -> Result<LaneId, &'static str> {
+        match self.place(delivery) {
+            _ if delivery.marks.erased => Err("the delivery's payload has been erased"),
+            Ok(place) => Ok(place.lane),
+            Err(Homeless::NoSuchQueue(_)) => Ok(delivery.lane),
+            Err(Homeless::Deleted) => Err("the delivery's subscriber or queue has been deleted"),
+        }
+    }
+
     /// The secrets that sign a tenant's one-off and cron requests.
     pub fn tenant_keyring(&self, tenant: &str) -> Cow<'_, Keyring> {
         match self.get::<TenantSecret>(tenant) {

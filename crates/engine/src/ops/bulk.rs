@@ -1,7 +1,7 @@
 //! Acting on many deliveries, in chunks, each a transaction beside the other traffic.
 
 use reknock_core::Id;
-use reknock_core::delivery::State;
+use reknock_core::delivery::{Delivery, State};
 use reknock_store::{DeliveryFilter, Direction, IdRange};
 
 use crate::writer::command::{Action, Command};
@@ -41,7 +41,12 @@ impl Engine {
             let Some(last) = found.last() else { return Ok(count) };
             range.from = Id(last.id.0 + 1);
             count += match &action {
-                None => found.iter().filter(|delivery| !delivery.marks.erased).count(),
+                None => {
+                    let catalog = self.fresh_catalog().await?;
+                    let takes_it =
+                        |it: &&Delivery| !it.phase.has_ended() || catalog.lane_for_replay(it).is_ok();
+                    found.iter().filter(takes_it).count()
+                }
                 Some(action) => {
                     let outcomes = self
                         .act(found.iter().map(|delivery| (delivery.id, action.clone())).collect())

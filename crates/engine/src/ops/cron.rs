@@ -220,10 +220,13 @@ pub async fn create(engine: &Engine, call: &Call, mut request: CreateCronRequest
     let mut job =
         existing.unwrap_or_else(|| CronJob { id: engine.new_ids(1, now), name, ..CronJob::default() });
     let next = settings.next_run(&job, now)?;
-    // A tick that is due but has not fired yet outlives an update that keeps the timing.
+    // An update that keeps the timing neither drops a tick that is due nor revives one that was missed.
     let same_timing = (&settings.schedule, settings.zone(), settings.run_at)
         == (&before.schedule, before.zone(), before.run_at);
-    job.next_run_at = next.map(|next| job.next_run_at.filter(|_| same_timing).unwrap_or(next));
+    job.next_run_at = match next {
+        Some(next) if same_timing => job.next_run_at.or((next > now).then_some(next)),
+        _ => next,
+    };
     save(engine, tx, CronJob { settings: to_json(&settings), ..job }).await
 }
 

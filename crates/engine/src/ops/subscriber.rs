@@ -216,8 +216,9 @@ pub async fn update(
             Target::Queue(_) => *health = Health::default(),
             Target::Url(endpoint) => {
                 endpoint.rate_per_second = updated(None, no_rate, endpoint.rate_per_second);
-                // The record of the old URL says nothing of the new one.
-                if url.as_ref() != Some(&endpoint.url) || breaker != Some(endpoint.breaker) {
+                if url.as_ref() != Some(&endpoint.url) {
+                    health.forget();
+                } else if breaker != Some(endpoint.breaker) {
                     health.close_breaker();
                 }
             }

@@ -43,6 +43,7 @@ pub fn spawn(engine: &Engine, catalog: Arc<Catalog>, leased: Leased, claimed: In
         size: delivery.size,
         answer: Answer::Abandoned,
         event_id: message.event_id.clone(),
+        catalog: catalog.clone(),
     };
     let mut report = Report { engine: engine.clone(), pushed: Some(pushed) };
     tokio::spawn(async move {

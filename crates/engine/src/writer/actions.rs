@@ -13,9 +13,8 @@ use reknock_core::tally::{Counter, Histogram};
 use reknock_core::{Id, LaneId};
 
 use super::batch::{Batch, Step};
-use super::command::{Action, Command};
+use super::command::{Action, Command, Pushed};
 use super::endings::LogLine;
-use crate::catalog::policy::Homeless;
 use crate::{Error, Result};
 
 /// Timers run in one transaction. More than this leaves the rest for the next.
@@ -41,12 +40,7 @@ impl Batch<'_> {
                         Some(Ok(actions.iter().map(|(id, action)| self.apply(*id, action)).collect()));
                 }
                 Command::Settle(pushed) => {
-                    self.settle_push(
-                        pushed.delivery,
-                        pushed.attempt,
-                        pushed.answer.clone(),
-                        pushed.event_id.clone(),
-                    );
+                    self.settle_push(pushed.delivery, pushed.attempt, pushed.answer.clone(), Some(pushed));
                 }
                 _ => {}
             }
@@ -55,7 +49,7 @@ impl Batch<'_> {
     }
 
     /// Ends a push's attempt, unless a newer one has taken its place.
-    fn settle_push(&mut self, id: Id, attempt: u32, answer: Answer, event_id: Option<String>) {
+    fn settle_push(&mut self, id: Id, attempt: u32, answer: Answer, pushed: Option<&Pushed>) {
         let Some(delivery) = self.rows.get(&id).map(|row| &row.delivery).filter(|it| it.is_running(attempt))
         else {
             return;
@@ -66,11 +60,14 @@ impl Batch<'_> {
         let (verdict, signal) =
             answer.judge(lane.retry(delivery).unwrap_or(&usual), lane.on_unknown(delivery), self.now);
         self.change(id).marks.fresh_connection = fresh_connection;
-        self.settle(id, verdict, event_id);
+        self.settle(id, verdict, pushed.and_then(|pushed| pushed.event_id.clone()));
 
         // Only a lane's owner has its health up to date.
         if let (Some(signal), Some(endpoint), true) =
             (signal, lane.endpoint(), catalog.owner(lane_id) == Some(self.node))
+            // What a former URL answers says nothing of the present one.
+            && let Some(asked) = pushed.and_then(|pushed| pushed.catalog.lane(lane_id).endpoint())
+            && asked.url == endpoint.url
         {
             let before = self.lanes.health.remove(&lane_id).unwrap_or_default();
             let mut health = before.clone();
@@ -183,17 +180,7 @@ impl Batch<'_> {
     }
 
     pub fn replay(&mut self, id: Id) -> Result<()> {
-        let delivery = self.delivery(id);
-        if delivery.marks.erased {
-            return Err(Error::conflict("the delivery's payload has been erased"));
-        }
-        let lane = match self.catalog.place(delivery) {
-            Ok(place) => place.lane,
-            Err(Homeless::NoSuchQueue(_)) => delivery.lane,
-            Err(Homeless::Deleted) => {
-                return Err(Error::conflict("the delivery's subscriber or queue has been deleted"));
-            }
-        };
+        let lane = self.catalog.lane_for_replay(self.delivery(id)).map_err(Error::conflict)?;
         let (lifetime, now) = (self.catalog.lane(lane).lifetime(), self.now);
         self.change(id).replay(lifetime, now);
         Ok(())

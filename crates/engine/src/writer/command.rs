@@ -11,6 +11,7 @@ use reknock_store::{CronJob, Message};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio::time::Instant;
 
+use crate::catalog::Catalog;
 use crate::{Error, Reservation, Result};
 
 /// Where a command's answer goes. The answer is held back until the transaction has committed.
@@ -121,6 +122,8 @@ pub struct Pushed {
     pub size: u64,
     pub answer: Answer,
     pub event_id: Option<String>,
+    /// The settings that it was sent under.
+    pub catalog: Arc<Catalog>,
 }
 
 pub enum Command {
