@@ -48,7 +48,7 @@ export type LeasedMessage = {
   traceparent: string | null;
   /** The payload exactly as it came, if it is JSON. */
   payload?: unknown;
-  /** The payload, if it is not JSON. */
+  /** The bytes, if they are not JSON or have white space around it. */
   payload_base64?: string | null;
   /** Set where the payload came with a type of its own. */
   content_type?: string | null;
@@ -221,7 +221,7 @@ export type DeadLetter = {
   finished_at: string | null;
   /** The payload exactly as it came, if it is JSON. */
   payload?: unknown;
-  /** The payload, if it is not JSON. */
+  /** The bytes, if they are not JSON or have white space around it. */
   payload_base64?: string | null;
   /** Set where the payload came with a type of its own. */
   content_type?: string | null;
@@ -268,7 +268,7 @@ export type Event = {
   payload_ref: string | null;
   /** The payload exactly as it came, if it is JSON. */
   payload?: unknown;
-  /** The payload, if it is not JSON. */
+  /** The bytes, if they are not JSON or have white space around it. */
   payload_base64?: string | null;
   /** Set where the payload came with a type of its own. */
   content_type?: string | null;
@@ -392,7 +392,7 @@ export type Delivery = {
   attempts: Array<Attempt>;
   /** The payload exactly as it came, if it is JSON. */
   payload?: unknown;
-  /** The payload, if it is not JSON. */
+  /** The bytes, if they are not JSON or have white space around it. */
   payload_base64?: string | null;
   /** Set where the payload came with a type of its own. */
   content_type?: string | null;
@@ -491,7 +491,7 @@ export type Rejection = {
   created_at: string;
   /** The payload exactly as it came, if it is JSON. */
   payload?: unknown;
-  /** The payload, if it is not JSON. */
+  /** The bytes, if they are not JSON or have white space around it. */
   payload_base64?: string | null;
   /** Set where the payload came with a type of its own. */
   content_type?: string | null;

@@ -54,7 +54,7 @@ function signedHeaders(headers: RequestHeaders): Signed {
   };
 }
 
-/** The library knows only the `v2a` form of Ed25519, and Reknock signs `v1a`. */
+/** The library's Ed25519 scheme, `v2a`, signs other content than the `v1a` that Reknock uses. */
 function matchesPublicKey(publicKey: string, body: Buffer, headers: Signed): boolean {
   const raw = Buffer.from(publicKey.slice("whpk_".length), "base64");
   if (raw.length !== 32) throw new TypeError("a whpk_ key must hold 32 bytes");

@@ -8,7 +8,7 @@ import portal from "./suites/portal.js";
 import { launch, openTab } from "./support/browser.js";
 import { startReceiver } from "./support/receiver.js";
 import { seed } from "./support/seed.js";
-import { ADMIN_KEY, startServer } from "./support/server.js";
+import { ADMIN_KEY, cleanUp, startServer } from "./support/server.js";
 
 describe("the console", () => {
   let browser;
@@ -23,7 +23,7 @@ describe("the console", () => {
         api = await startServer(store);
         seeded = await seed(api, receiver);
       });
-      after(() => Promise.all([api?.stop(), receiver.stop()]));
+      after(() => Promise.all([cleanUp(), receiver.stop()]));
 
       const test = (name, body) =>
         it(name, (t) => {
@@ -34,7 +34,7 @@ describe("the console", () => {
             await tab.submit({ key });
             return tab;
           };
-          return body({ t, store, api, receiver, seeded, stranger, signIn });
+          return body({ store, api, receiver, seeded, stranger, signIn });
         });
       for (const suite of [pages, access, onCall, objects, portal]) suite(test);
     });

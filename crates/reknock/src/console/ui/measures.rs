@@ -3,14 +3,11 @@
 use maud::{Markup, html};
 use reknock_client::types::{ClaimStats, Percentiles, Stats};
 use reknock_core::Span;
-use reknock_engine::Subject;
+use reknock_engine::{STALE_AFTER, Subject};
 
 use super::badge::{BAD, Tone, WARN};
 use super::format::{count, counted, duration};
 use super::{card, deliveries_url, fact, table};
-
-/// Ready work that has waited this long is worth a look.
-pub const STALE_AFTER: Span = Span::minutes(5);
 
 pub fn tile(label: &str, value: &str, note: &str, href: &str, alarm: Option<Tone>) -> Markup {
     html! {

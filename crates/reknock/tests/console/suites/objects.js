@@ -42,7 +42,7 @@ export default function objects(test) {
     assert.deepEqual(edited, { ...created, description: "CRM", event_types: [], rate_per_second: null, headers: edited.headers });
     await pausesAndResumes(tab, read);
     await tab.press("Send a test");
-    const { headers } = await eventually("the test event", () => receiver.requestsTo("/crm")[0]);
+    const { headers } = await eventually(() => receiver.requestsTo("/crm")[0]);
     assert.deepEqual([headers["x-token"], headers["x-more"]], ["hidden-1", "2"]);
 
     await tab.goto("/subscriber-rotate?id=crm");
@@ -71,7 +71,7 @@ export default function objects(test) {
     await tab.shows(/"z": 1\.0,\s+"a": 9007199254740993/, ".payload");
     await tab.goto("/queue-push?id=exports");
     await tab.submit({ url: receiver.url("/exports") });
-    assert.equal((await eventually("the push", () => receiver.requestsTo("/exports")[0])).body, payload);
+    assert.equal((await eventually(() => receiver.requestsTo("/exports")[0])).body, payload);
     await tab.press("Done");
     await deletes(tab, read);
   });

@@ -49,7 +49,7 @@ export default function onCall(test) {
     receiver.answer("/later", [503, "down"]);
     await api.post("subscriber/create", { id: "later", tenant: "later", url: receiver.url("/later"), retry: { schedule: [3600] } });
     const { id } = (await api.post("event/publish", { tenant: "later", type: "plan.changed", payload: {} })).deliveries[0];
-    await eventually("the first failure", async () => (await api.get(`delivery/get/${id}`)).attempts[0]?.status);
+    await eventually(async () => (await api.get(`delivery/get/${id}`)).attempts[0]?.status);
     receiver.answer("/later", [200, ""]);
     const tab = await signIn(`/delivery?id=${id}`);
     await tab.press("Retry all now");
@@ -96,7 +96,7 @@ export default function onCall(test) {
     await tab.goto("/deliveries?queue=mistakes&state=pending&since=2020-01-01T00:00");
     await tab.press("Cancel all of these…");
     await tab.press("Cancel 2 deliveries");
-    await eventually("three to be cancelled", async () => (await api.get("queue/stats/mistakes")).cancelled === 3);
+    await eventually(async () => (await api.get("queue/stats/mistakes")).cancelled === 3);
   });
 
   test("an uncertain delivery is resolved either way", async (world) => {

@@ -9,9 +9,9 @@ const overflow = (tab) => tab.page.evaluate(() => document.documentElement.scrol
 
 export default function pages(test) {
   test("the overview leads with trouble, and a planned backlog is calm", async ({ api, signIn }) => {
-    await eventually("the breaker to open", async () => (await api.get("subscriber/get/globex-erp")).failing);
+    await eventually(async () => (await api.get("subscriber/get/globex-erp")).failing);
     const tab = await signIn();
-    await eventually("the charts to fill", async () => (await tab.page.reload()) && tab.page.locator(".plot rect.bad").count());
+    await eventually(async () => (await tab.page.reload()) && tab.page.locator(".plot rect.bad").count());
     await tab.shows(/globex-erp.*failing.*umbrella-payouts.*uncertain.*initech-billing.*dead/s, "table");
     await tab.shows(/Scheduled to accepted.*Duplicate publishes.*Calls for each event.*Duplicate claims.*rejected/s);
     assert.doesNotMatch(await tab.text(), /reminders/);
@@ -46,7 +46,7 @@ export default function pages(test) {
       document.head.append(Object.assign(document.createElement("script"), { textContent: "document.title = 'ran'" }));
     });
     assert.deepEqual([await background(), await tab.page.title()], [light, "Overview · Reknock"]);
-    await eventually("both to be reported", () => tab.complaints.length === 2);
+    await eventually(() => tab.complaints.length === 2);
     tab.complaints.length = 0;
     await tab.page.emulateMedia({ colorScheme: "dark" });
     assert.notEqual(await background(), light);
@@ -74,9 +74,8 @@ export default function pages(test) {
     assert.deepEqual([download.headers()["content-type"], await download.text()], ["application/octet-stream", JSON.stringify(payload)]);
   });
 
-  test("a new installation teaches the first step on every list", async ({ t, store, signIn }) => {
+  test("a new installation teaches the first step on every list", async ({ store, signIn }) => {
     const fresh = await startServer(store);
-    t.after(fresh.stop);
     const tab = await signIn("/", ADMIN_KEY, fresh);
     for (const path of LISTS) {
       await tab.goto(`/${path}`);

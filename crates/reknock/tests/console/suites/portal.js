@@ -43,7 +43,7 @@ export default function portal(test) {
     const tab = await stranger();
     const [lasting, brief] = await Promise.all([3600, 1].map((life) => api.post("portal/link", { tenant: "acme", expires_in_seconds: life })));
     assert.equal((await tab.goto(`${lasting.url}x`)).status(), 401);
-    await eventually("the link to expire", () => Date.now() > Date.parse(brief.expires_at));
+    await eventually(() => Date.now() > Date.parse(brief.expires_at));
     await tab.goto(brief.url);
     await tab.shows(/expired/, "h1");
     const statusWith = async ({ url }) => {
