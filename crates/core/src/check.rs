@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use crate::Span;
+use crate::json::MAX_STEPS;
 
 /// Why some input was refused, in words for whoever sent it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -81,10 +82,11 @@ pub fn optional(
 /// A JSON Pointer (RFC 6901).
 pub fn pointer(field: &str, value: &str) -> Result<(), Invalid> {
     let escapes_are_whole = value.split('~').skip(1).all(|rest| rest.starts_with(['0', '1']));
-    if (value.is_empty() || value.starts_with('/')) && escapes_are_whole && value.len() <= 512 {
+    let is_short = value.len() <= 512 && value.matches('/').count() <= MAX_STEPS;
+    if (value.is_empty() || value.starts_with('/')) && escapes_are_whole && is_short {
         return Ok(());
     }
     Err(invalid!(
-        "`{field}` must be a JSON Pointer of at most 512 bytes, such as /data/region, not {value:?}"
+        "`{field}` must be a JSON Pointer of at most 512 bytes and {MAX_STEPS} steps, such as /data/region, not {value:?}"
     ))
 }

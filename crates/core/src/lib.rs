@@ -12,6 +12,7 @@ pub mod delivery;
 pub mod destination;
 pub mod health;
 pub mod id;
+pub mod json;
 pub mod lease;
 pub mod matching;
 pub mod order;

@@ -1,46 +1,19 @@
 //! Which events a subscriber wants.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use crate::json::LazyJson;
 use crate::{Invalid, check, invalid};
 
 const MAX_PATTERNS: usize = 256;
 const MAX_FILTER_BYTES: usize = 16 * 1024;
+/// Longer text is not parsed: even with every character escaped, no filter's value is as long.
+const MAX_COMPARED_BYTES: usize = 8 * MAX_FILTER_BYTES;
 
 /// JSON Pointers, each to a value or to a list of values of which one must be found there.
 pub type Filter = BTreeMap<String, Value>;
-
-/// A payload that is parsed at most once, and only if something looks inside it.
-pub struct LazyJson<'a> {
-    bytes: &'a [u8],
-    parsed: OnceCell<Option<Value>>,
-}
-
-impl<'a> LazyJson<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
-        LazyJson { bytes, parsed: OnceCell::new() }
-    }
-
-    pub fn bytes(&self) -> &'a [u8] {
-        self.bytes
-    }
-
-    /// `None` if the payload is not JSON.
-    pub fn value(&self) -> Option<&Value> {
-        self.parsed.get_or_init(|| serde_json::from_slice(without_bom(self.bytes)).ok()).as_ref()
-    }
-
-    pub fn at(&self, pointer: &str) -> Option<&Value> {
-        self.value()?.pointer(pointer)
-    }
-}
-
-pub fn without_bom(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
-}
 
 pub fn check_patterns(patterns: &[String]) -> Result<(), Invalid> {
     if patterns.len() > MAX_PATTERNS {
@@ -74,10 +47,12 @@ pub fn type_matches(pattern: &str, event_type: &str) -> bool {
 }
 
 pub fn filter_matches(filter: &Filter, payload: &LazyJson<'_>) -> bool {
+    payload.look_up(filter.keys().map(String::as_str));
     filter.iter().all(|(pointer, wanted)| {
-        payload.at(pointer).is_some_and(|found| match wanted {
-            Value::Array(choices) => choices.iter().any(|choice| same(choice, found)),
-            _ => same(wanted, found),
+        let written = payload.at(pointer).filter(|written| written.len() <= MAX_COMPARED_BYTES);
+        written.and_then(|written| serde_json::from_str(written).ok()).is_some_and(|found| match wanted {
+            Value::Array(choices) => choices.iter().any(|choice| same(choice, &found)),
+            _ => same(wanted, &found),
         })
     })
 }

@@ -1,14 +1,11 @@
 //! Inbound webhooks: how each provider signs them, and where it puts an event's id and type.
 
-use std::collections::BTreeMap;
-
 use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_PAD_INDIFFERENT;
-use serde_json::value::RawValue;
 use subtle::ConstantTimeEq;
 
-use crate::matching::{LazyJson, without_bom};
+use crate::json::LazyJson;
 use crate::signature::{Forgery, Verifier, check_timestamp, mac};
 use crate::{Digest, Invalid, Time, check, invalid, words};
 
@@ -130,10 +127,10 @@ impl Provider {
 
     /// The text to answer with, if this request is the provider's test of the URL.
     pub fn challenge(self, body: &LazyJson<'_>) -> Option<String> {
-        if self != Provider::Slack || body.at("/type")? != "url_verification" {
+        if self != Provider::Slack || body.text_at("/type")? != "url_verification" {
             return None;
         }
-        body.at("/challenge")?.as_str().map(str::to_owned)
+        serde_json::from_str(body.at("/challenge")?).ok()
     }
 }
 
@@ -191,7 +188,7 @@ impl Locators<'_> {
         let find = |locator: &str| {
             let text = match locator.strip_prefix("header:") {
                 Some(name) => headers(&name.trim().to_ascii_lowercase())?.to_owned(),
-                None => text_at(body.bytes(), locator)?,
+                None => body.text_at(locator)?,
             };
             Some(text).filter(|text| !text.is_empty())
         };
@@ -225,22 +222,6 @@ impl Locators<'_> {
         let version = version.as_deref().and_then(parse_version);
         (Description { event_id, event_type, subject, version }, fault)
     }
-}
-
-/// The value at a JSON Pointer, as it was written. Parsing would round long numbers, making one id
-/// of two, and would fail on an odd value elsewhere in the body.
-fn text_at(body: &[u8], pointer: &str) -> Option<String> {
-    let mut text = std::str::from_utf8(without_bom(body)).ok()?;
-    for step in pointer.split('/').skip(1) {
-        let member: &RawValue = if text.trim_start().starts_with('[') {
-            serde_json::from_str::<Vec<_>>(text).ok()?.get(step.parse::<usize>().ok()?).copied()?
-        } else {
-            let name = step.replace("~1", "/").replace("~0", "~");
-            serde_json::from_str::<BTreeMap<String, _>>(text).ok()?.remove(&name)?
-        };
-        text = member.get();
-    }
-    serde_json::from_str(text).unwrap_or_else(|_| Some(text.to_owned()))
 }
 
 /// Providers often have only an `updated_at`, which serves as a version in milliseconds.

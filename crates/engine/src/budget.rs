@@ -5,10 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use reknock_client::types::ErrorCode;
 
-use crate::{Error, Result};
+use crate::{Engine, Error, Result};
 
 /// A holder of more than this leaves the last quarter of the budget to smaller ones.
 const LARGE: usize = 512 << 10;
+/// What a message or an ack takes on its way through the writer, beside its payload. Counting it
+/// also bounds the work that can wait, and so the time that a caller waits.
+pub const ROW_BYTES: usize = 2 << 10;
 
 pub struct Budget {
     used: Arc<AtomicUsize>,
@@ -37,22 +40,43 @@ impl Budget {
     }
 }
 
+impl Engine {
+    /// Room for payloads of these sizes. Asking first spares reading what could not be sent.
+    pub(crate) fn room_to_read(&self, sizes: impl IntoIterator<Item = u64>) -> Result<Reservation> {
+        self.reserve().with(sizes.into_iter().sum::<u64>() as usize)
+    }
+}
+
 impl Reservation {
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
     pub fn grow(&mut self, more: usize) -> Result<()> {
+        if more == 0 {
+            return Ok(());
+        }
         let limit = if self.bytes + more > LARGE { self.total / 4 * 3 } else { self.total };
         let take = |used: usize| Some(used + more).filter(|used| *used <= limit);
         self.used.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).map_err(|_| {
             Error::new(
                 ErrorCode::RateLimited,
-                "the server holds as many payload bytes as it can; try again shortly",
+                "the server holds as much in memory as it may; try again shortly",
             )
         })?;
         self.bytes += more;
         Ok(())
+    }
+
+    pub fn with(mut self, more: usize) -> Result<Reservation> {
+        self.grow(more).map(|()| self)
+    }
+
+    /// For bytes that it is too late to refuse. Others are refused until they are given back.
+    pub fn overdrawn(mut self, more: usize) -> Reservation {
+        self.used.fetch_add(more, Ordering::Relaxed);
+        self.bytes += more;
+        self
     }
 }
 

@@ -4,6 +4,7 @@ mod authority;
 mod database;
 mod postgres;
 mod receiver;
+mod relay;
 mod server;
 
 use std::time::Duration;
@@ -12,6 +13,7 @@ pub use authority::Authority;
 pub use database::{Database, StoreKind};
 pub use postgres::{Cluster, connect, lasting_port};
 pub use receiver::{Answer, Receiver, Request, tls_acceptor};
+pub use relay::Relay;
 pub use server::{ADMIN_KEY, Api, Launch, Reply, Server};
 
 /// How long a test waits for something that should happen, on however slow a machine.

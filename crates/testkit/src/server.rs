@@ -1,5 +1,6 @@
 //! Real `reknock serve` processes, and plain HTTP calls to them.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
@@ -19,6 +20,8 @@ pub struct Launch {
     pub database: Arc<Database>,
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
+    /// A command that runs the program in its own place, such as `prlimit`.
+    pub wrapper: Vec<String>,
 }
 
 impl Launch {
@@ -28,7 +31,7 @@ impl Launch {
 
     pub fn on(program: &str, database: Arc<Database>) -> Launch {
         let (location, home) = (database.location.clone(), database.dir.path().display().to_string());
-        (Launch { program: program.into(), database, args: Vec::new(), env: Vec::new() })
+        (Launch { program: program.into(), database, args: Vec::new(), env: Vec::new(), wrapper: Vec::new() })
             .env("HOME", &home)
             .env("REKNOCK_DATABASE", &location)
             .env("REKNOCK_LISTEN", "127.0.0.1:0")
@@ -46,6 +49,11 @@ impl Launch {
         self
     }
 
+    pub fn under(mut self, wrapper: &[&str]) -> Launch {
+        self.wrapper.extend(wrapper.iter().map(|word| (*word).to_owned()));
+        self
+    }
+
     pub fn without_env(mut self, name: &str) -> Launch {
         self.env.retain(|(other, _)| other != name);
         self
@@ -53,8 +61,10 @@ impl Launch {
 
     /// The program with this launch's environment and no other, for any subcommand.
     pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
+        let mut words = self.wrapper.iter().map(OsStr::new).chain([self.program.as_os_str()]);
+        let mut command = Command::new(words.next().unwrap());
         command
+            .args(words)
             .env_clear()
             .envs(self.env.iter().cloned())
             .current_dir(self.database.dir.path())
@@ -238,6 +248,12 @@ impl Api {
 
     pub async fn post(&self, path: &str, body: impl ToString) -> Value {
         self.try_post(path, body).await.data()
+    }
+
+    /// A metric without labels, unless the node cannot answer now.
+    pub async fn metric(&self, name: &str) -> Option<i64> {
+        let page = self.try_get("/metrics").await.text();
+        page.lines().find_map(|line| line.strip_prefix(&format!("reknock_{name} "))?.parse().ok())
     }
 
     /// Waits until a GET's `data` passes `test`, and returns it.

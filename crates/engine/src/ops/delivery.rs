@@ -57,6 +57,7 @@ async fn show(
 async fn show_one(engine: &Engine, call: &Call, in_full: bool) -> Result<types::Delivery> {
     let mut tx = engine.store.read().await?;
     let delivery = find(&mut tx, call).await?;
+    let _held = engine.room_to_read(in_full.then_some(delivery.size))?;
     Ok(show(engine, &mut tx, &[delivery], in_full).await?.remove(0))
 }
 

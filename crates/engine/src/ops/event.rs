@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use reknock_client::types::*;
-use reknock_core::matching::{LazyJson, filter_matches};
+use reknock_core::json::LazyJson;
+use reknock_core::matching::filter_matches;
 use reknock_core::{DEFAULT_TENANT, Digest, Id, check};
 use reknock_store::{DeliveryFilter, Direction, IdRange, Message, MessageFilter, Tx};
 
@@ -93,6 +94,7 @@ async fn show(tx: &mut Tx, call: &Call, ids: &[Id]) -> Result<Vec<Event>> {
 pub async fn get(engine: &Engine, call: &Call, scope: EventScope) -> Result<Event> {
     let mut tx = engine.store.read().await?;
     let event = find(&mut tx, call, scope).await?;
+    let _held = engine.room_to_read([event.size])?;
     Ok(show(&mut tx, call, &[event.id]).await?.remove(0))
 }
 
@@ -113,6 +115,7 @@ pub async fn list(engine: &Engine, call: &Call, query: EventQuery) -> Result<Pag
     let weigh =
         |event: &Message| (event.id, event.size + 500 * event.routed_to.as_ref().map_or(0, Vec::len) as u64);
     let Page { items, next_cursor } = window.cut(found, weigh);
+    let _held = engine.room_to_read(items.iter().map(|event| event.size))?;
     Ok(Page {
         items: show(&mut tx, call, &items.iter().map(|event| event.id).collect::<Vec<_>>()).await?,
         next_cursor,

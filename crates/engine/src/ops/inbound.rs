@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use http::HeaderMap;
 use reknock_client::types::{ErrorCode, EventPublished, RejectionReason};
-use reknock_core::matching::LazyJson;
+use reknock_core::json::{LazyJson, count_values, without_bom};
 use reknock_core::provider::{BodyHmac, Description, Headers, Locators};
 use reknock_core::signature::Forgery;
 use reknock_core::{Time, check};
@@ -17,6 +17,10 @@ use crate::catalog::Item;
 use crate::catalog::objects::Source;
 use crate::writer::command::{Draft, Recipients};
 use crate::{Engine, Error, Result};
+
+/// A schema can be checked only on a parsed body, whose values each take about this much memory.
+const VALUE_BYTES: usize = 256;
+const MAX_CHECKED_VALUES: usize = 250_000;
 
 pub enum Received {
     Event(EventPublished),
@@ -41,19 +45,26 @@ impl Source {
     }
 
     /// What is wrong with the body's shape, if anything.
-    fn misshapen(&self, body: &LazyJson<'_>) -> Option<String> {
+    fn misshapen(&self, engine: &Engine, body: &[u8]) -> Result<Option<String>> {
         let compile = || jsonschema::validator_for(self.schema.as_ref()?).ok().map(Arc::new);
-        let validator = self.validator.0.get_or_init(compile).as_ref()?;
-        let Some(value) = body.value() else {
-            return Some("the body is not JSON, and the source has a `schema`".into());
+        let Some(validator) = self.validator.0.get_or_init(compile) else { return Ok(None) };
+        let Some(values) = count_values(without_bom(body), &[], MAX_CHECKED_VALUES) else {
+            return Ok(Some(format!(
+                "the body has over {MAX_CHECKED_VALUES} JSON values, too many to check against the source's `schema`"
+            )));
         };
-        let error = validator.validate(value).err()?;
-        let message = format!(
-            "the body does not meet the source's `schema` at {:?}: {}",
-            error.instance_path().as_str(),
-            error.masked()
-        );
-        Some(message.chars().take(1000).collect())
+        let _held = engine.reserve().with(values * VALUE_BYTES)?;
+        let Ok(value) = serde_json::from_slice::<serde_json::Value>(without_bom(body)) else {
+            return Ok(Some("the body is not JSON, and the source has a `schema`".into()));
+        };
+        Ok(validator.validate(&value).err().map(|error| {
+            let message = format!(
+                "the body does not meet the source's `schema` at {:?}: {}",
+                error.instance_path().as_str(),
+                error.masked()
+            );
+            message.chars().take(1000).collect()
+        }))
     }
 }
 
@@ -115,7 +126,7 @@ impl Engine {
                 version: source.version.as_deref(),
             };
             let (description, fault) = locators.describe(source.provider, &header, &json);
-            (description, source.misshapen(&json).or(fault.map(|fault| fault.0)))
+            (description, source.misshapen(self, &body)?.or(fault.map(|fault| fault.0)))
         };
         let content_type = header("content-type").unwrap_or_default().to_owned();
         if let Some(fault) = fault {

@@ -22,12 +22,14 @@ pub mod stats;
 pub mod subscriber;
 
 use reknock_client::types::ErrorCode;
-use reknock_core::matching::without_bom;
+use reknock_core::json::{count_values, without_bom};
 use serde::de::DeserializeOwned;
 
 use crate::{Error, Result};
 
 const MAX_BATCH: usize = 1000;
+/// Outside payloads and results, which stay text. A batch with every field set has far fewer.
+const MAX_VALUES: usize = 50_000;
 
 /// Reads a request's JSON, from HTTP or from an outbox. An error names the field at fault.
 pub fn parse_request<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
@@ -39,6 +41,11 @@ pub fn parse_request<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
         }
         body => body,
     };
+    // A value takes two bytes at least, so a short body needs no counting.
+    if body.len() > 2 * MAX_VALUES && count_values(body, &["payload", "result"], MAX_VALUES).is_none() {
+        let message = format!("the request has over {MAX_VALUES} JSON values outside its payloads");
+        return Err(Error::new(ErrorCode::TooLarge, message));
+    }
     serde_json::from_slice(body).map_err(|error| {
         // Tracking the path costs time, so it is done only once something is known to be wrong.
         let tracked =

@@ -30,7 +30,10 @@ pub async fn put(
 }
 
 pub async fn get(engine: &Engine, call: &Call, _: Nothing) -> Result<RawBody> {
-    let payload = engine.store.read().await?.payload(&call.id).await?;
+    let mut tx = engine.store.read().await?;
+    let heads = tx.payload_heads(std::slice::from_ref(&call.id)).await?;
+    let _held = engine.room_to_read(heads.iter().map(|head| head.size))?;
+    let payload = tx.payload(&call.id).await?;
     let payload = payload.ok_or_else(|| Error::not_found("stored payload", &call.id))?;
     Ok(RawBody { content_type: payload.content_type, bytes: payload.body.unwrap_or_default() })
 }

@@ -4,6 +4,7 @@ use reknock_client::types::*;
 use reknock_core::{Digest, check};
 
 use super::{check_batch, drafts};
+use crate::budget::ROW_BYTES;
 use crate::catalog::objects::Subscriber as StoredSubscriber;
 use crate::writer::command::{Accepted, Command, Draft};
 use crate::{Call, Engine, Error, Result, trace};
@@ -15,6 +16,7 @@ impl Engine {
         mut drafts: Vec<Draft>,
         traceparent: Option<&str>,
     ) -> Result<Vec<Accepted>> {
+        let _held = self.reserve().with(drafts.len() * ROW_BYTES)?;
         let span = trace::Publish::start(self, traceparent);
         drafts.iter_mut().for_each(|draft| draft.message.traceparent.clone_from(&span.traceparent));
         self.inbox.command(|reply| Command::Accept { drafts, tick: None, reply }).await

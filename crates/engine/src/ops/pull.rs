@@ -7,6 +7,7 @@ use reknock_core::{Id, LaneId, check};
 use tokio::time::Instant;
 
 use super::{check_batch, check_size};
+use crate::budget::ROW_BYTES;
 use crate::catalog::objects::Queue;
 use crate::writer::Input;
 use crate::writer::command::{Action, Leased, Poll};
@@ -99,6 +100,7 @@ pub async fn ack_batch(engine: &Engine, _: &Call, request: AckBatchRequest) -> R
             ack_with(result).and_then(|verb| action(&request.queue, &message_id, receipt.as_deref(), verb));
         checked.push((message_id, action.map(|action| actions.push(action))));
     }
+    let _held = engine.reserve().with(actions.len() * ROW_BYTES)?;
     let mut outcomes = engine.act(actions).await?.into_iter();
     let result = |(message_id, checked): (String, Result<()>)| {
         let error = checked.err().or_else(|| outcomes.next()?.err());

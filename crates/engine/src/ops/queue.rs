@@ -147,6 +147,7 @@ pub async fn dead_letters(engine: &Engine, call: &Call, query: ListQuery) -> Res
     let filter = DeliveryFilter { states: vec![State::Dead], ..of_queue(&call.id) };
     let found = tx.find_deliveries(&filter, window.range, Direction::NewestFirst, window.to_read()).await?;
     let Page { items, next_cursor } = window.cut(found, |delivery| (delivery.id, delivery.size));
+    let _held = engine.room_to_read(items.iter().map(|delivery| delivery.size))?;
     let (ids, messages): (Vec<Id>, Vec<Id>) =
         items.iter().map(|delivery| (delivery.id, delivery.message)).unzip();
     let messages: HashMap<_, _> = tx.messages(&messages).await?.into_iter().map(|it| (it.id, it)).collect();

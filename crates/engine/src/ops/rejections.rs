@@ -162,6 +162,7 @@ async fn list(engine: &Engine, logs: &[String], query: ListQuery) -> Result<Page
     let (window, mut tx) = (Window::new(query.paging())?, engine.store.read().await?);
     let heads = tx.rejection_heads(logs, window.range.to, window.to_read()).await?;
     let Page { items, next_cursor } = window.cut(heads, |entry| (entry.id, entry.size));
+    let _held = engine.room_to_read(items.iter().map(|entry| entry.size))?;
     let entries = tx.rejections(&items.iter().map(|entry| entry.id).collect::<Vec<_>>()).await?;
     Ok(Page { items: entries.iter().map(view).collect::<Result<_>>()?, next_cursor })
 }

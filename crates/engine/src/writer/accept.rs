@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use reknock_client::types::ErrorCode;
 use reknock_core::delivery::{Delivery, Marks, Phase};
-use reknock_core::matching::{LazyJson, filter_matches};
+use reknock_core::json::LazyJson;
+use reknock_core::matching::filter_matches;
 use reknock_core::tally::Counter;
 use reknock_core::{Digest, Id, LaneId, Span, Time};
 use reknock_store::{CronRun, DedupEntry, DeliveryFilter, Direction, IdRange, Message, Payload};
@@ -152,6 +153,8 @@ impl Batch<'_> {
                 None => message.body.clone(),
             };
             let payload = LazyJson::new(body.as_deref().unwrap_or_default());
+            payload
+                .look_up(audience.iter().flat_map(|subscriber| subscriber.filter.keys()).map(String::as_str));
             audience.retain(|subscriber| filter_matches(&subscriber.filter, &payload));
         }
         Ok(Ok(audience))

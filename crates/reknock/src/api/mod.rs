@@ -1,10 +1,12 @@
 //! HTTP. Handlers only translate: every rule is in the engine.
 
 pub mod body;
+mod connection;
 mod describe;
 mod examples;
 mod limit;
 mod metrics;
+mod pace;
 pub mod reply;
 pub mod routes;
 pub mod server;
@@ -49,6 +51,10 @@ impl App {
     }
 
     pub async fn respond(self: &Arc<Self>, head: &Parts, body: &mut Body) -> Response {
+        body::count_reply(&self.engine, &head.method, self.route(head, body).await).await
+    }
+
+    async fn route(self: &Arc<Self>, head: &Parts, body: &mut Body) -> Response {
         let path = head.uri.path();
         let (method, outcome) = if let Some((route, id)) = self.routes.find(path) {
             (route.method.clone(), self.operation(route, id, head, body).await)

@@ -10,16 +10,19 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::connection::{Activity, Connection};
 use super::reply::Response;
 
 /// Also ends an idle connection. Longer than a load balancer's usual 60 s, so that it closes first.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
 /// Bounds a request's head, and what each connection can make us hold.
-const BUFFER_BYTES: usize = 64 << 10;
+const BUFFER_BYTES: usize = 16 << 10;
+/// While every place is taken, a connection that brings no request for this long gives up its own.
+const CROWDED_IDLE: Duration = Duration::from_secs(1);
 
 /// Serves until `stop` is cancelled, then until the requests in hand are answered.
 /// A handler that returns `None` drops its connection without an answer.
@@ -29,27 +32,40 @@ where
     F: Future<Output = Option<Response>> + Send + 'static,
 {
     let (places, connections) = (Arc::new(Semaphore::new(max_connections)), TaskTracker::new());
-    let accept = async || (places.clone().acquire_owned().await, listener.accept().await);
-    while let Some((place, accepted)) = stop.run_until_cancelled(accept()).await {
+    let crowded = Arc::new(Notify::new());
+    let accept = async || (listener.accept().await, take_place(&places, &crowded).await);
+    while let Some((accepted, place)) = stop.run_until_cancelled(accept()).await {
         let Ok((stream, _)) = accepted else {
             // Most likely there is no file descriptor to spare, which only time can cure.
             tokio::time::sleep(Duration::from_millis(50)).await;
             continue;
         };
         stream.set_nodelay(true).ok();
-        let (handler, stop) = (handler.clone(), stop.child_token());
-        let service = service_fn(move |request: http::Request<Incoming>| {
-            let (head, body) = request.into_parts();
-            let response = handler(head, body);
-            async { response.await.ok_or("no answer") }
-        });
+        let (handler, stop, crowded) = (handler.clone(), stop.child_token(), crowded.clone());
         connections.spawn(async move {
+            let activity = Activity::default();
+            let own_activity = activity.clone();
+            let service = service_fn(move |request: http::Request<Incoming>| {
+                let ((head, body), serving) = (request.into_parts(), own_activity.serving());
+                // Boxed, or an idle connection would keep room for the largest handler.
+                let response = Box::pin(handler(head, body));
+                async move {
+                    let _serving = serving;
+                    response.await.ok_or("no answer")
+                }
+            });
             let mut builder = http1::Builder::new();
             builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(BUFFER_BYTES);
-            let mut connection = pin!(builder.serve_connection(TokioIo::new(stream), service));
-            if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
-                connection.as_mut().graceful_shutdown();
-                connection.await.ok();
+            let stream = TokioIo::new(Connection::new(stream, activity.clone()));
+            let mut connection = pin!(builder.serve_connection(stream, service));
+            tokio::select! {
+                biased;
+                _ = connection.as_mut() => {}
+                () = crowded_out(&crowded, &activity) => {}
+                () = stop.cancelled() => {
+                    connection.as_mut().graceful_shutdown();
+                    connection.await.ok();
+                }
             }
             drop(place);
         });
@@ -57,4 +73,23 @@ where
     drop(listener);
     connections.close();
     connections.wait().await;
+}
+
+async fn take_place(places: &Arc<Semaphore>, crowded: &Notify) -> Option<OwnedSemaphorePermit> {
+    loop {
+        match tokio::time::timeout(CROWDED_IDLE, places.clone().acquire_owned()).await {
+            Ok(place) => return place.ok(),
+            Err(_) => crowded.notify_waiters(),
+        }
+    }
+}
+
+/// Resolves once the connection has been idle from one call for places to the next.
+async fn crowded_out(crowded: &Notify, activity: &Activity) {
+    loop {
+        crowded.notified().await;
+        if activity.stayed_idle() {
+            return;
+        }
+    }
 }

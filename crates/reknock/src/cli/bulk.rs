@@ -8,7 +8,7 @@ use clap::Arg;
 use reknock_client::Client;
 use reknock_client::operations::{EventPublishBatch, Operation, QueuePublishBatch};
 use reknock_client::types::{ErrorCode, Items, Json, PublishEventRequest, PublishRequest};
-use reknock_core::matching::without_bom;
+use reknock_core::json::without_bom;
 use reknock_engine::parse_request;
 use serde_json::json;
 

@@ -7,7 +7,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches};
 use reknock_client::types::Json;
 use reknock_core::Span;
-use reknock_core::matching::without_bom;
+use reknock_core::json::without_bom;
 use serde_json::Value;
 
 use super::Exit;

@@ -7,7 +7,7 @@ use futures_util::future::join_all;
 use reknock_testkit::{PATIENCE, Receiver, Server};
 use serde_json::{Value, json};
 
-use crate::{items, metric, nodes, settled, subscribe};
+use crate::{items, nodes, settled, subscribe};
 
 /// Makes `count` calls at once, spread over the nodes.
 async fn on_all(nodes: &[Server], count: usize, path: &str, body: impl Fn(usize) -> Value) -> Vec<Value> {
@@ -22,7 +22,7 @@ fn distinct(values: &[Value], field: &str) -> usize {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn a_change_on_one_node_governs_the_next_request_on_another() {
     let nodes: [_; 3] = nodes().await;
-    assert_eq!(metric(&nodes[0], "nodes").await, Some(3));
+    assert_eq!(nodes[0].metric("nodes").await, Some(3));
     for round in 0..6 {
         let (here, there) = (&nodes[round % 3], &nodes[(round + 1) % 3]);
         let reached = async |event_type| {

@@ -1,7 +1,7 @@
 use reknock_testkit::{StoreKind, connect, eventually, on_both_stores};
 use serde_json::json;
 
-use crate::{items, launch, metric};
+use crate::{items, launch};
 
 on_both_stores!(a_transaction_left_open_shows_in_a_metric_and_a_warning);
 
@@ -30,15 +30,15 @@ async fn a_transaction_left_open_shows_in_a_metric_and_a_warning(store: StoreKin
     server.kill();
     let open = hold_back_cleanup(store, &server.launch.database.location).await;
     let server = server.launch.start().await;
-    assert_eq!(metric(&server, "cleanup_blocked").await, Some(1));
-    assert!(metric(&server, "cleanup_lag").await.unwrap() > 10_000);
+    assert_eq!(server.metric("cleanup_blocked").await, Some(1));
+    assert!(server.metric("cleanup_lag").await.unwrap() > 10_000);
     eventually("the warning", async || server.log().contains("a long ").then_some(())).await;
 
     drop(open);
     eventually("the metric to clear", async || {
         server.post("queue/publish", json!({"queue": "q", "payload": 1})).await;
         assert_eq!(items(&server.post("queue/consume", json!({"queue": "q"})).await).len(), 1);
-        metric(&server, "cleanup_blocked").await.filter(|blocked| *blocked == 0)
+        server.metric("cleanup_blocked").await.filter(|blocked| *blocked == 0)
     })
     .await;
 }

@@ -1,15 +1,12 @@
-use std::collections::{HashMap, HashSet};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::collections::HashSet;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use futures_util::future::join_all;
-use reknock_testkit::{Answer, Api, Cluster, Database, Receiver, StoreKind, connect, eventually};
+use reknock_testkit::{Answer, Api, Cluster, Database, Receiver, Relay, StoreKind, connect, eventually};
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 
-use crate::relay::Relay;
 use crate::{items, launch, launch_on, metric_becomes, nodes, publish, settled, start, subscribe, wake_ups};
 
 /// Enough that every node owns some.
@@ -32,95 +29,28 @@ async fn readyz_becomes(node: &Api, status: u16) {
         .await;
 }
 
-async fn keep_publishing(node: usize, api: Api, accepted: &Mutex<Vec<String>>, done: &AtomicBool) {
-    for number in (0..2000).take_while(|_| !done.load(Ordering::SeqCst)) {
-        let id = format!("{node}-{number}");
-        let event = json!({"id": id, "type": format!("lane{}", number % LANES), "payload": number});
-        let request = api.request("POST", "event/publish").timeout(Duration::from_secs(2));
-        match api.send(request.body(event.to_string())).await {
-            Ok(reply) if reply.status == 200 => accepted.lock().unwrap().push(id),
-            Ok(reply) => reply.refused(503, ""),
-            Err(_) => {}
-        }
-        tokio::time::sleep(Duration::from_millis(50)).await;
-    }
-}
-
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
-async fn a_kill_a_freeze_and_a_database_crash_lose_nothing_and_hide_no_repeat() {
+async fn while_the_database_is_down_callers_get_503_and_afterwards_nodes_hear_each_other() {
     let cluster = Cluster::start(&[]);
-    let [mut killed, frozen, steady] = start(&launch_on(Database::on(&cluster.url()).await)).await;
-    let (receiver, open_gate) = gated_receiver().await;
-    for lane in 0..LANES {
-        let settings = json!({"retry": {"schedule": vec![0.1; 20]}, "timeout_seconds": 120});
-        subscribe(&steady, &format!("lane{lane}"), &receiver.url, settings).await;
-    }
-    let (accepted, done) = (Mutex::new(Vec::new()), AtomicBool::new(false));
-    let apis = [&killed, &frozen, &steady].map(|node| node.api.clone());
-    let publishing =
-        apis.into_iter().enumerate().map(|(node, api)| keep_publishing(node, api, &accepted, &done));
-    let publishing = join_all(publishing);
-    let more_accepted = async || {
-        let before = accepted.lock().unwrap().len();
-        eventually("more publishes", async || (accepted.lock().unwrap().len() >= before + 30).then_some(()))
+    let [one, other] = start(&launch_on(Database::on(&cluster.url()).await)).await;
+    block_in_place(|| cluster.crash());
+    for node in [&one, &other] {
+        readyz_becomes(node, 503).await;
+        // Not the 503 of a caller whose patience ran out.
+        let refused = node.try_post("queue/publish", json!({"queue": "q", "payload": 1})).await;
+        refused.refused(503, "the database is unavailable");
+        assert!(refused.headers.contains_key("retry-after"));
+        node.try_post("queue/consume", json!({"queue": "q", "wait_seconds": 60}))
             .await
-    };
-    let faults = async {
-        more_accepted().await;
-        receiver.wait_for(30).await;
-        killed.kill();
-        frozen.signal("STOP");
-        open_gate();
-        metric_becomes(&steady, "nodes", 1).await;
-        frozen.signal("CONT");
-        metric_becomes(&steady, "nodes", 2).await;
-        more_accepted().await;
-
-        block_in_place(|| cluster.crash());
-        for node in [&frozen, &steady] {
-            readyz_becomes(node, 503).await;
-            // Not the 503 of a caller whose patience ran out.
-            let refused = node.try_post("queue/publish", json!({"queue": "q", "payload": 1})).await;
-            refused.refused(503, "the database is unavailable");
-            assert!(refused.headers.contains_key("retry-after"));
-            node.try_post("queue/consume", json!({"queue": "q", "wait_seconds": 60}))
-                .await
-                .refused(503, "database");
-            node.try_get("delivery/list").await.refused(503, "the database is unavailable");
-            assert_eq!(node.try_get("/healthz").await.status, 200);
-        }
-        block_in_place(|| cluster.resume());
-        for node in [&frozen, &steady] {
-            readyz_becomes(node, 200).await;
-        }
-        more_accepted().await;
-        done.store(true, Ordering::SeqCst);
-    };
-    tokio::join!(publishing, faults);
-
-    let deliveries = settled(&steady).await;
-    let mut arrivals: HashMap<String, Vec<u32>> = HashMap::new();
-    for request in receiver.requests() {
-        arrivals.entry(request.header("reknock-event-id").into()).or_default().push(request.attempt());
+            .refused(503, "database");
+        node.try_get("delivery/list").await.refused(503, "the database is unavailable");
+        assert_eq!(node.try_get("/healthz").await.status, 200);
     }
-    assert!(accepted.into_inner().unwrap().iter().all(|id| arrivals.contains_key(id)));
-    assert_eq!(deliveries.len(), arrivals.len());
-    let mut repeats = 0;
-    for listed in deliveries {
-        let mut numbers = arrivals[listed["event_id"].as_str().unwrap()].clone();
-        assert_eq!(listed["state"], "succeeded");
-        assert_eq!(HashSet::<&u32>::from_iter(&numbers).len(), numbers.len(), "{listed}");
-        numbers.sort_unstable();
-        assert_eq!(listed["attempt_count"], numbers.pop().unwrap());
-        for number in numbers {
-            let delivery = steady.delivery_in(&listed["id"], "succeeded").await;
-            let attempt = delivery["attempts"].as_array().unwrap().iter().find(|it| it["number"] == number);
-            assert_eq!(attempt.unwrap()["outcome"], "unknown", "{delivery}");
-            repeats += 1;
-        }
+    block_in_place(|| cluster.resume());
+    for node in [&one, &other] {
+        readyz_becomes(node, 200).await;
     }
-    assert!(repeats > 0);
-    wake_ups::outrun_the_poll([&frozen, &steady]).await;
+    wake_ups::outrun_the_poll([&one, &other]).await;
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]

@@ -8,7 +8,7 @@ use reknock_testkit::{Answer, Api, Receiver};
 use serde_json::json;
 use tokio::sync::Semaphore;
 
-use crate::{metric, metric_becomes, nodes, publish, settled, subscribe};
+use crate::{metric_becomes, nodes, publish, settled, subscribe};
 
 async fn publish_many(node: &Api, event_type: &str, count: usize) {
     node.post(
@@ -47,7 +47,7 @@ async fn max_concurrency_holds_and_nothing_repeats_while_nodes_are_replaced() {
         assert_eq!(receiver.requests().len(), round * 10 + 3);
         gate.add_permits(10);
         assert!(node.exit().await.success());
-        assert_eq!(metric(&successor, "nodes").await, Some(1));
+        assert_eq!(successor.metric("nodes").await, Some(1));
         node = successor;
     }
     gate.add_permits(30);

@@ -6,7 +6,6 @@ mod faults;
 mod handover;
 mod managed;
 mod moving;
-mod relay;
 mod wake_ups;
 
 use std::sync::Arc;
@@ -32,14 +31,8 @@ async fn nodes<const N: usize>() -> [Server; N] {
     start(&launch(StoreKind::Postgres).await).await
 }
 
-/// A metric without labels, unless the node cannot answer now.
-async fn metric(node: &Api, name: &str) -> Option<i64> {
-    let page = node.try_get("/metrics").await.text();
-    page.lines().find_map(|line| line.strip_prefix(&format!("reknock_{name} "))?.parse().ok())
-}
-
 async fn metric_becomes(node: &Api, name: &str, value: i64) {
-    eventually(&format!("{name} to be {value}"), async || metric(node, name).await.filter(|it| *it == value))
+    eventually(&format!("{name} to be {value}"), async || node.metric(name).await.filter(|it| *it == value))
         .await;
 }
 

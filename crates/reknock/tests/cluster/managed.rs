@@ -6,7 +6,7 @@ use reknock_store::Store;
 use reknock_testkit::{Authority, Cluster, Database, Receiver, connect, eventually, lasting_port};
 use serde_json::json;
 
-use crate::{launch_on, metric, publish, start, subscribe, wake_ups};
+use crate::{launch_on, publish, start, subscribe, wake_ups};
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn every_sslmode_checks_what_libpq_checks() {
@@ -81,7 +81,7 @@ async fn nodes_of_an_ordinary_role_start_together_beside_an_application() {
 
     admin.batch_execute("CREATE SCHEMA reknock_store AUTHORIZATION modest").await.unwrap();
     let (nodes, receiver): ([_; 4], _) = (start(&launch).await, Receiver::accepting().await);
-    assert_eq!(metric(&nodes[0], "nodes").await, Some(4));
+    assert_eq!(nodes[0].metric("nodes").await, Some(4));
     subscribe(&nodes[1], "t", &receiver.url, json!({})).await;
     nodes[3].delivery_in(&publish(&nodes[2], "t", json!(1)).await, "succeeded").await;
     let outside = "SELECT count(*), (SELECT owner FROM messages) FROM pg_tables WHERE schemaname = 'public'";

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use reknock_testkit::{Answer, Database, Launch, Receiver, StoreKind, connect, eventually};
 use serde_json::{Value, json};
 
-use crate::{items, launch, launch_on, metric, publish, subscribe};
+use crate::{items, launch, launch_on, publish, subscribe};
 
 /// What the program printed on success, or else its complaint.
 async fn run(launch: &Launch, args: &[&str]) -> Result<Value, String> {
@@ -97,7 +97,7 @@ async fn migrate_moves_every_table_and_the_work_goes_on() {
 
     let server = source.clone().env("REKNOCK_DATABASE", &target.location).start().await;
     let new = server.with_key(key["key"].as_str());
-    assert_eq!(metric(&new, "nodes").await, Some(1));
+    assert_eq!(new.metric("nodes").await, Some(1));
     assert_eq!(new.get("subscriber/secret/fails").await["secret"], secret);
     assert_eq!(new.get("queue/stats/q").await["succeeded"], before["succeeded"]);
     assert_eq!(new.delivery_in(&interrupted, "succeeded").await["attempts"][0]["outcome"], "unknown");

@@ -1,4 +1,4 @@
-//! A TCP relay in front of PostgreSQL that can hang, or lose the reply to a commit.
+//! A TCP relay in front of PostgreSQL that can hang, cut its connections, or lose the reply to a commit.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -6,13 +6,14 @@ use std::sync::{Arc, Mutex};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::tcp::{ReadHalf, WriteHalf};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::RwLock;
+use tokio::sync::{Notify, RwLock};
 use tokio::task::JoinSet;
 
 #[derive(Default)]
 struct Faults {
     marker: Mutex<Option<&'static str>>,
     flow: RwLock<()>,
+    cut: Notify,
 }
 
 pub struct Relay {
@@ -34,11 +35,9 @@ impl Relay {
         task.spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((client, _)) = listener.accept().await {
-                connections.spawn(carry(
-                    client,
-                    TcpStream::connect(&server[..]).await.unwrap(),
-                    shared.clone(),
-                ));
+                if let Ok(server) = TcpStream::connect(&server[..]).await {
+                    connections.spawn(carry(client, server, shared.clone()));
+                }
             }
         });
         Relay { url: url.into(), faults, _task: task }
@@ -52,6 +51,11 @@ impl Relay {
     /// Nothing passes, and nothing is closed, until the result is dropped.
     pub async fn hang(&self) -> impl Drop {
         self.faults.flow.write().await
+    }
+
+    /// Closes every connection, wherever it is in its work.
+    pub fn cut(&self) {
+        self.faults.cut.notify_waiters();
     }
 
     pub fn has_struck(&self) -> bool {
@@ -71,6 +75,7 @@ async fn carry(mut client: TcpStream, mut server: TcpStream, faults: Arc<Faults>
         true
     };
     tokio::select! {
+        () = faults.cut.notified() => {}
         _ = copy(from_client, to_server, &faults, mark) => {}
         _ = copy(from_server, to_client, &faults, |text| !(doomed.load(Ordering::SeqCst) && text.contains("COMMIT"))) => {}
     }
