@@ -11,6 +11,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Invalid, invalid};
 
+const A_TIME: &str = "an RFC 3339 time with an offset, such as 2030-01-31T09:00:00Z";
+
 /// Milliseconds since 1970. In JSON, RFC 3339.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(pub i64);
@@ -110,9 +112,7 @@ impl fmt::Display for Time {
 impl FromStr for Time {
     type Err = Invalid;
     fn from_str(text: &str) -> Result<Self, Invalid> {
-        let timestamp: jiff::Timestamp = text.parse().map_err(|_| {
-            invalid!("expected an RFC 3339 time with an offset, such as 2030-01-31T09:00:00Z")
-        })?;
+        let timestamp: jiff::Timestamp = text.parse().map_err(|_| invalid!("expected {A_TIME}"))?;
         Ok(timestamp.into())
     }
 }
@@ -154,9 +154,23 @@ impl Serialize for Time {
     }
 }
 
+struct TimeVisitor;
+
+impl de::Visitor<'_> for TimeVisitor {
+    type Value = Time;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(A_TIME)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Time, E> {
+        text.parse().map_err(E::custom)
+    }
+}
+
 impl<'de> Deserialize<'de> for Time {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+        deserializer.deserialize_str(TimeVisitor)
     }
 }
 

@@ -197,6 +197,9 @@ pub fn check_headers(headers: &Headers) -> Result<(), Invalid> {
         {
             return Err(invalid!("`headers` must not set {name}: Reknock sets it"));
         }
+        if headers.keys().any(|other| other != name && other.eq_ignore_ascii_case(name)) {
+            return Err(invalid!("`headers` has {name} twice: header names ignore case"));
+        }
         if HeaderValue::try_from(value).is_err() {
             return Err(invalid!("`headers` has a line break or control character in the value of {name}"));
         }

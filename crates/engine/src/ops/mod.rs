@@ -56,8 +56,20 @@ pub fn parse_request<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
             Some(path) => format!("`{path}`: {error}"),
             None => error.to_string(),
         };
-        Error::invalid(message.chars().take(1000).collect::<String>())
+        Error::invalid(in_json_terms(message.chars().take(1000).collect()))
     })
+}
+
+/// serde says what it expected by the names of Rust's types.
+fn in_json_terms(message: String) -> String {
+    const TERMS: [(&str, &str); 5] = [
+        ("expected i64", "expected a whole number without quotes or a point"),
+        ("expected u32", "expected a whole number, 0 or more, without quotes or a point"),
+        ("expected f64", "expected a number without quotes"),
+        ("expected a sequence", "expected a list"),
+        ("expected a map", "expected an object"),
+    ];
+    TERMS.iter().fold(message, |message, (rust, json)| message.replace(rust, json))
 }
 
 /// Refuses with 413 what is larger than `most` bytes.

@@ -88,8 +88,8 @@ pub fn prepare<'a>(
     set(named("reknock-version"), message.version.map(|version| version.to_string()).as_deref());
     set(named("traceparent"), traceparent.as_deref());
     for (name, value) in own_headers.iter() {
-        if let Ok(name) = name.try_into() {
-            set(name, Some(value));
+        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), value.try_into()) {
+            headers.insert(name, value);
         }
     }
 

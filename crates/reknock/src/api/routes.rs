@@ -161,9 +161,9 @@ impl Routes {
             Box::pin(async move {
                 let RawBody { content_type, bytes } = engine.call::<PayloadGet>(&call, parse(input)?).await?;
                 let mut response = reply::content(OCTETS, bytes);
-                response
-                    .headers_mut()
-                    .extend(content_type.try_into().ok().map(|value| (CONTENT_TYPE, value)));
+                if let Ok(content_type) = content_type.try_into() {
+                    response.headers_mut().insert(CONTENT_TYPE, content_type);
+                }
                 // A stored page must never run as this origin, which is also the console's.
                 response.headers_mut().insert(CONTENT_SECURITY_POLICY, HeaderValue::from_static("sandbox"));
                 Ok(response)

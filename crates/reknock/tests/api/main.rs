@@ -1,6 +1,20 @@
 //! The HTTP API of a real server process, on both stores.
 
+mod answers;
+mod bad_input;
+mod connections;
+mod conventions;
 mod discovery;
+mod events;
+mod isolation;
+mod leases;
+mod ledger;
+mod payloads;
+mod queues;
+mod requests;
+mod starting;
+mod subscribers;
+mod support;
 
 use reknock_testkit::{Launch, Server, StoreKind};
 

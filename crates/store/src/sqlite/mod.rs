@@ -74,6 +74,9 @@ impl Sqlite {
     pub fn open(path: &Path, readers: usize) -> Result<Sqlite> {
         let failed =
             |error: &dyn std::fmt::Display| Error::Setup(format!("cannot open {}: {error}", path.display()));
+        if path.is_dir() {
+            return Err(failed(&"it is a directory; name a file in it, such as reknock.db"));
+        }
         if !path.exists() {
             create_private(path).map_err(|error| failed(&error))?;
         }
