@@ -10,8 +10,6 @@ pub const HEARTBEAT_EVERY: Duration = Duration::from_secs(1);
 pub const DEAD_AFTER: Duration = Duration::from_secs(8);
 /// Looks that must all find a counter unmoved. A watcher that was itself frozen has had only one.
 const DEAD_AFTER_LOOKS: u32 = 4;
-/// How long past its timeout a push may stay unsettled before any node calls it abandoned.
-pub const SETTLE_GRACE: Span = Span::seconds(60);
 
 /// Rendezvous hashing: every node reaches the same answer from the same members, and a change of
 /// members moves only the lanes that it must.

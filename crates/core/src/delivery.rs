@@ -212,13 +212,22 @@ impl Delivery {
         (self.phase, self.wake_at) = (Phase::Blocked, Some(self.expires_at));
     }
 
-    /// Begins the next attempt.
-    pub fn start(&mut self, holder: Option<NodeId>, deadline: Time, now: Time) {
+    /// Begins the next attempt, as a consumer's lease.
+    pub fn lease(&mut self, until: Time, now: Time) {
+        (self.holder, self.wake_at) = (None, Some(until));
+        self.start(now);
+    }
+
+    /// Begins the next attempt, as a push. It has no timer: it ends with its answer, or with its node.
+    pub fn push(&mut self, node: NodeId, now: Time) {
+        (self.holder, self.wake_at) = (Some(node), None);
+        self.start(now);
+    }
+
+    fn start(&mut self, now: Time) {
         self.phase = Phase::Running;
         self.attempt_count += 1;
         self.started_at = Some(now);
-        self.holder = holder;
-        self.wake_at = Some(deadline);
     }
 
     /// Whether attempt `number` is the one that is out.

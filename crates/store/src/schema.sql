@@ -71,6 +71,7 @@ CREATE TABLE payloads (
 CREATE INDEX payloads_age ON payloads (put_at);
 
 -- Deliveries that have not ended. Phases: 0 delayed, 1 ready, 2 blocked, 3 running, 4 uncertain.
+-- Lists find the last two through `live_out`, so one that is sent at once enters few indexes.
 CREATE TABLE live (
     id INTEGER PRIMARY KEY,
     message INTEGER NOT NULL,
@@ -105,11 +106,11 @@ CREATE INDEX live_timers ON live (wake_at, priority DESC) WHERE wake_at IS NOT N
 CREATE INDEX live_out ON live (phase, (id + 0)) WHERE phase = 3 OR phase = 4;
 CREATE INDEX live_group ON live (order_group, position) WHERE order_group IS NOT NULL;
 CREATE INDEX live_message ON live (message);
-CREATE INDEX live_subscriber ON live (subscriber, (id + 0)) WHERE subscriber IS NOT NULL;
-CREATE INDEX live_queue ON live (queue, (id + 0)) WHERE queue IS NOT NULL;
-CREATE INDEX live_tenant ON live (tenant, (id + 0)) WHERE tenant <> 'default';
+CREATE INDEX live_subscriber ON live (subscriber, (id + 0)) WHERE subscriber IS NOT NULL AND phase + 0 <= 2;
+CREATE INDEX live_queue ON live (queue, (id + 0)) WHERE queue IS NOT NULL AND phase + 0 <= 2;
+CREATE INDEX live_tenant ON live (tenant, (id + 0)) WHERE tenant <> 'default' AND phase + 0 <= 2;
 CREATE INDEX live_key ON live (caller_key, (id + 0)) WHERE caller_key IS NOT NULL;
-CREATE INDEX live_label ON live (label, (id + 0)) WHERE label IS NOT NULL;
+CREATE INDEX live_label ON live (label, (id + 0)) WHERE label IS NOT NULL AND phase + 0 <= 2;
 
 -- Deliveries that have ended. Phases: 5 succeeded, 6 dead, 7 superseded, 8 cancelled.
 CREATE TABLE ledger (

@@ -31,7 +31,7 @@ fn fail_to_the_end(
             delivery.wait_until(delivery.due_at, now);
             continue;
         }
-        delivery.start(Some(NodeId(1)), now + LEASE, now);
+        delivery.push(NodeId(1), now);
         let answer = Answer::Status { status: 503, retry_after: Some(asked.to_string()), body: vec![] };
         let retrying = Retrying { backoff: &backoff, max_delay: MAX_DELAY, chance };
         let attempt = delivery.settle(answer.judge(policy, OnUnknown::Retry, now).0, &retrying, now);
@@ -140,7 +140,7 @@ proptest! {
         for step in moves {
             match step {
                 Move::Consume if delivery.phase == Phase::Ready => {
-                    delivery.start(None, now + LEASE, now);
+                    delivery.lease(now + LEASE, now);
                     charged.push(false);
                 }
                 Move::Wait(seconds) => now = now + Span::seconds(seconds),

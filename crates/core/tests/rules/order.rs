@@ -78,7 +78,7 @@ impl Line {
                 assert_eq!((running, self.members[0]), (None, index), "only the head goes, and alone");
                 assert!((self.deliveries[index].due_at..self.deliveries[index].expires_at).contains(&now));
                 assert!(!self.is_stale(index), "something newer had come");
-                self.deliveries[index].start(None, now + Span::days(99), now);
+                self.deliveries[index].lease(now + Span::days(99), now);
             }
             (Move::Succeed, _, Some(index)) => self.deliveries[index].end(Phase::Succeeded, now),
             (Move::Fail { retry_in }, _, Some(index)) => {

@@ -7,7 +7,7 @@ use reknock_client::types::{self, *};
 use reknock_core::health::Health;
 use reknock_core::matching::{check_filter, check_patterns};
 use reknock_core::{DEFAULT_TENANT, Digest, check};
-use reknock_store::{DeliveryFilter, Message};
+use reknock_store::{DeliveryFilter, Direction, IdRange, Message};
 
 use super::paging::Window;
 use super::{check_size, drafts, unset, updated};
@@ -114,6 +114,13 @@ pub async fn add(
         format!("sub_{}", hex::encode(&Digest::of(&[tenant.as_bytes(), seed.as_bytes()]).0[..10]))
     });
     let existing = edit.catalog.get::<Subscriber>(&id).cloned();
+    if let (None, Some(tenant)) = (&existing, call.confinement()) {
+        // Statistics go by the id, so a deleted subscriber's would pass to whoever took it next.
+        let last = edit.tx.find_deliveries(&of_subscriber(&id), IdRange::ALL, Direction::NewestFirst, 1).await?;
+        if last.iter().any(|delivery| delivery.tenant != tenant || delivery.marks.operator_only) {
+            return Err(Error::conflict(format!("the id {id:?} is taken; choose another")));
+        }
+    }
     let mut blank = Endpoint::blank();
     if let Some(endpoint) = existing.as_ref().and_then(|existing| existing.endpoint()) {
         blank.keyring = endpoint.keyring.clone();

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bytes::Bytes;
 use http::header::{CONTENT_TYPE, HOST, HeaderMap, HeaderName, HeaderValue, USER_AGENT};
 use http_body_util::Full;
-use percent_encoding::{CONTROLS, utf8_percent_encode};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use reknock_client::types::Headers;
 use reknock_core::retry::OnUnknown;
 use reknock_core::{DEFAULT_TENANT, Span};
@@ -16,6 +16,10 @@ use crate::catalog::Catalog;
 use crate::catalog::policy::Lane;
 use crate::writer::command::Leased;
 use crate::{Engine, Error, Result, views};
+
+/// Many HTTP servers mangle or refuse header bytes outside ASCII. With `%` escaped too, decoding
+/// always gives the subject back.
+const ESCAPED_IN_SUBJECT: &AsciiSet = &CONTROLS.add(b'%');
 
 /// Where a one-off webhook goes. It is sealed and stored with the message.
 #[derive(Default, Serialize, Deserialize)]
@@ -82,8 +86,7 @@ pub fn prepare<'a>(
     set(named("reknock-event-id"), message.event_id.as_deref());
     set(named("reknock-event-type"), message.event_type.as_deref());
     set(named("reknock-source"), message.source.as_deref());
-    // Many HTTP servers mangle or refuse header bytes outside ASCII.
-    let subject = message.subject.as_deref().map(|subject| Cow::from(utf8_percent_encode(subject, CONTROLS)));
+    let subject = message.subject.as_deref().map(|subject| Cow::from(utf8_percent_encode(subject, ESCAPED_IN_SUBJECT)));
     set(named("reknock-subject"), subject.as_deref());
     set(named("reknock-version"), message.version.map(|version| version.to_string()).as_deref());
     set(named("traceparent"), traceparent.as_deref());

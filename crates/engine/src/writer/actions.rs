@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use reknock_core::answer::Answer;
 use reknock_core::attempt::{Attempt, Category, Outcome};
-use reknock_core::cluster::SETTLE_GRACE;
 use reknock_core::delivery::{Next, Phase, Retrying, State, Verdict};
 use reknock_core::health::{Evidence, Health};
 use reknock_core::lease::{self, Receipt, Verb};
@@ -199,27 +198,14 @@ impl Batch<'_> {
         }
         for id in self.hold(due) {
             let delivery = self.delivery(id);
-            let (attempt, due_at) = (delivery.attempt_count, delivery.due_at);
-            match (delivery.phase, delivery.holder) {
+            let due_at = delivery.due_at;
+            match delivery.phase {
                 _ if delivery.wake_at.is_none_or(|wake| wake > now) => {}
-                (Phase::Running, None) => self.settle(id, lease::lapsed(), None),
-                (Phase::Running, Some(node)) if self.may_be_out(id, attempt, node) => {
-                    self.change(id).wake_at = Some(now + SETTLE_GRACE);
-                }
-                (Phase::Running, Some(_)) => self.settle_push(id, attempt, Answer::Abandoned, None),
+                Phase::Running => self.settle(id, lease::lapsed(), None),
                 _ => self.change(id).wait_until(due_at, now),
             }
         }
         Ok(())
-    }
-
-    /// A push past its deadline may only mean that the clock stepped. Its own node knows.
-    fn may_be_out(&self, id: Id, attempt: u32, holder: reknock_core::NodeId) -> bool {
-        if holder == self.node {
-            self.lanes.out.contains(&(id, attempt))
-        } else {
-            self.catalog.is_member(holder)
-        }
     }
 
     /// Ends the attempts that the store says are out, but that no live node is sending.

@@ -181,8 +181,9 @@ impl Writer {
         } else if let Some(command) = commands.pop() {
             tracing::error!(%error, "a write was refused");
             if let Command::Settle(pushed) = &command {
-                // Its stored deadline will end the attempt as unknown.
+                // Reconciling will end the attempt as unknown.
                 self.lanes.out.remove(&(pushed.delivery, pushed.attempt));
+                self.lanes.must_reconcile = true;
             }
             command.finish(Some(&error));
         }

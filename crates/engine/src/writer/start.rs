@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use reknock_core::cluster::SETTLE_GRACE;
 use reknock_core::delivery::Phase;
 use reknock_core::scheduler::Gate;
 use reknock_core::{Id, LaneId, Span};
@@ -159,14 +158,13 @@ impl Batch<'_> {
         let (mut started, mut dealt_with, mut crowded_out) = (Vec::new(), 0, false);
         for &id in line.ids.iter().take(room) {
             if self.is_startable(id) {
-                let (delivery, now, node) = (self.delivery(id), self.now, self.node);
-                let (size, timeout) = (delivery.size, self.catalog.lane(lane).timeout(delivery));
+                let (size, now, node) = (self.delivery(id).size, self.now, self.node);
                 crowded_out = !self.lanes.scheduler.try_start(lane, size);
                 if crowded_out {
                     break;
                 }
                 self.lanes.taken.push((lane, size));
-                self.change(id).start(Some(node), now + timeout + SETTLE_GRACE, now);
+                self.change(id).push(node, now);
                 started.push(id);
             }
             dealt_with += 1;
@@ -205,7 +203,7 @@ impl Batch<'_> {
                         answers.extend(taken.is_empty().then_some((number, Err(full))));
                         break;
                     }
-                    self.change(id).start(None, now + lease.unwrap_or(queue.visibility_timeout), now);
+                    self.change(id).lease(now + lease.unwrap_or(queue.visibility_timeout), now);
                     taken.push(id);
                 }
                 ids.next();

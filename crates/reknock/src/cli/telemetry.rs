@@ -1,6 +1,7 @@
 //! Where logs and traces go.
 
-use std::io::{BufWriter, IsTerminal};
+use std::io::{BufWriter, IsTerminal, Stderr, Write};
+use std::time::Duration;
 
 use anyhow::Context;
 use opentelemetry_otlp::{SpanExporter, WithExportConfig};
@@ -15,6 +16,19 @@ use tracing_subscriber::{Layer, fmt};
 
 /// Past this many unwritten lines, new ones are dropped: a stuck log must not stop deliveries.
 const BUFFERED_LINES: usize = 16_384;
+
+/// The log's thread rests after each write, or a busy server would wake it for every line.
+struct Paced(BufWriter<Stderr>);
+
+impl Write for Paced {
+    fn write(&mut self, line: &[u8]) -> std::io::Result<usize> {
+        self.0.write(line)
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        self.0.flush().map(|()| std::thread::sleep(Duration::from_millis(10)))
+    }
+}
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum LogFormat {
@@ -35,8 +49,9 @@ impl Telemetry {
         level: Level,
         otlp_endpoint: Option<&url::Url>,
     ) -> anyhow::Result<Telemetry> {
+        let stderr = Paced(BufWriter::with_capacity(64 << 10, std::io::stderr()));
         let (writer, logs) =
-            NonBlockingBuilder::default().buffered_lines_limit(BUFFERED_LINES).finish(BufWriter::new(std::io::stderr()));
+            NonBlockingBuilder::default().buffered_lines_limit(BUFFERED_LINES).finish(stderr);
         let lines = fmt::layer().with_writer(writer).with_target(false);
         let lines = match format {
             LogFormat::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),

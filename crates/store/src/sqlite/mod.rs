@@ -10,6 +10,7 @@ use std::time::Duration;
 
 pub use backup::backup;
 use futures_util::future::BoxFuture;
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OptionalExtension};
 use session::{Link, Pool};
 
@@ -64,6 +65,8 @@ fn create_private(path: &Path) -> std::io::Result<File> {
 fn connect(path: &Path, cache_kib: i64) -> rusqlite::Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(5))?;
+    // Otherwise a statement is planned again whenever its LIMIT is bound.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     connection.set_prepared_statement_cache_capacity(128);
     connection.pragma_update(None, "cache_size", -cache_kib)?;
     rusqlite::vtab::array::load_module(&connection)?;
