@@ -88,6 +88,10 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
     let tenants = if route.for_tenants { "" } else { " and no tenant" };
     let (request, mut parameters) =
         (request_schema(route), Vec::from_iter(route.path_id.map(path_parameter)));
+    let (example_id, example_body) = examples::literals(route);
+    if let Some((parameter, id)) = parameters.first_mut().zip(example_id) {
+        parameter["example"] = id.into();
+    }
     let mut operation = json!({
         "operationId": route.id,
         "summary": route.summary,
@@ -103,6 +107,9 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
         let is_required = request.get("required").is_some();
         operation["requestBody"] = content("", media_type(route.takes_raw_body()), request);
         operation["requestBody"]["required"] = is_required.into();
+        if let Some(body) = example_body.filter(|_| !route.takes_raw_body()) {
+            operation["requestBody"]["content"]["application/json"]["example"] = body.clone();
+        }
         parameters.push(json!({ "$ref": "#/components/parameters/IdempotencyKey" }));
     }
     operation["parameters"] = parameters.into();

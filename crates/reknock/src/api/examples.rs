@@ -64,6 +64,15 @@ impl Example {
     }
 }
 
+/// The example's id and body, each if it is whole without a step before it.
+pub fn literals(route: &Route) -> (Option<&'static str>, Option<&'static Value>) {
+    let example = EXAMPLES.get(route.id);
+    (
+        example.and_then(|it| it.id.as_deref()).filter(|id| !id.contains('$')),
+        example.and_then(|it| it.body.as_ref()).filter(|body| !body.to_string().contains('$')),
+    )
+}
+
 pub fn of(route: &Route) -> Value {
     let show = |example: &Example| {
         json!({
