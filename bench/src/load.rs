@@ -10,7 +10,8 @@ use crate::wire::Connection;
 
 const CONNECTIONS: usize = 64;
 static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
-static PADDING: LazyLock<String> = LazyLock::new(|| std::iter::repeat_with(fastrand::alphanumeric).take(975).collect());
+static PADDING: LazyLock<String> =
+    LazyLock::new(|| std::iter::repeat_with(fastrand::alphanumeric).take(975).collect());
 
 /// Holds its number and the time, at fixed places.
 pub fn payload(number: usize) -> String {
@@ -18,13 +19,18 @@ pub fn payload(number: usize) -> String {
 }
 
 pub fn read_payload(body: &[u8]) -> (usize, Instant) {
-    let digits = |range: std::ops::Range<usize>| str::from_utf8(&body[range]).unwrap().parse::<u64>().unwrap();
+    let digits =
+        |range: std::ops::Range<usize>| str::from_utf8(&body[range]).unwrap().parse::<u64>().unwrap();
     (digits(6..16) as usize, *EPOCH + Duration::from_micros(digits(24..38)))
 }
 
 /// `more` is further fields, each with a comma before it.
 pub fn event(event_type: &str, number: usize, more: &str) -> String {
-    format!(r#"{{"id":"{:032x}","type":"{event_type}","payload":{}{more}}}"#, fastrand::u128(..), payload(number))
+    format!(
+        r#"{{"id":"{:032x}","type":"{event_type}","payload":{}{more}}}"#,
+        fastrand::u128(..),
+        payload(number)
+    )
 }
 
 /// Sends request 0, 1, 2… over `connections`, each as soon as the last is answered, until
@@ -58,7 +64,13 @@ pub async fn flood(hosts: &[String], most: usize, longest: Duration) -> usize {
 }
 
 /// `count` items in batches of 1000. `start` opens the request, up to its list.
-pub async fn in_batches(hosts: &[String], path: &'static str, start: String, count: usize, item: impl Fn(usize) -> String + Send + Sync + 'static) {
+pub async fn in_batches(
+    hosts: &[String],
+    path: &'static str,
+    start: String,
+    count: usize,
+    item: impl Fn(usize) -> String + Send + Sync + 'static,
+) {
     let request = move |batch: usize| {
         let items: Vec<String> = (batch * 1000..count.min((batch + 1) * 1000)).map(&item).collect();
         (!items.is_empty()).then(|| format!("{start}[{}]}}", items.join(",")))

@@ -69,7 +69,10 @@ impl Scenario {
 
     /// The long ones fill a store once, and repeat their measurements inside.
     fn runs_once(self) -> bool {
-        matches!(self, Scenario::Idle | Scenario::Full | Scenario::Fuller | Scenario::Million | Scenario::Soak)
+        matches!(
+            self,
+            Scenario::Idle | Scenario::Full | Scenario::Fuller | Scenario::Million | Scenario::Soak
+        )
     }
 }
 
@@ -82,7 +85,11 @@ async fn main() {
     let mut results = Results::default();
     for round in 0..args.rounds {
         for &scenario in args.scenarios.iter().filter(|scenario| round == 0 || !scenario.runs_once()) {
-            for &kind in scenario.systems().iter().filter(|kind| args.systems.is_empty() || args.systems.contains(kind)) {
+            for &kind in scenario
+                .systems()
+                .iter()
+                .filter(|kind| args.systems.is_empty() || args.systems.contains(kind))
+            {
                 let out = &mut results.of(kind);
                 match scenario {
                     Scenario::One => scenarios::push(kind, "One subscriber", 1, false, out).await,

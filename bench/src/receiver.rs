@@ -32,7 +32,8 @@ impl Receiver {
     /// Subscriber `n` posts to `/n`. A request to any other path is never answered.
     pub fn start(tls: Option<TlsAcceptor>) -> Receiver {
         let (listener, arrivals) = (wire::listen(0), Arc::new(Mutex::new(Arrivals::default())));
-        let url = format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr().unwrap());
+        let url =
+            format!("{}://{}", if tls.is_some() { "https" } else { "http" }, listener.local_addr().unwrap());
         let (shared, mut task) = (arrivals.clone(), JoinSet::new());
         task.spawn(wire::serve(listener, tls, move |head, body| {
             let subscriber = head.uri.path()[1..].parse::<u16>().ok();

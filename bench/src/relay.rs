@@ -33,16 +33,27 @@ async fn forward(subscriber: &Subscriber, id: &str, body: Bytes) {
         Some(connection) => connection,
         None => Connection::open(subscriber.url.authority().unwrap().as_str()).await,
     };
-    let headers = [("webhook-id", id), ("webhook-timestamp", &now.to_string()), ("webhook-signature", &signature)];
+    let headers =
+        [("webhook-id", id), ("webhook-timestamp", &now.to_string()), ("webhook-signature", &signature)];
     connection.post(subscriber.url.path(), &headers, body).await;
     subscriber.idle.lock().unwrap().push(connection);
 }
 
 async fn handle(subscribers: Arc<RwLock<Vec<Arc<Subscriber>>>>, path: &str, body: Bytes) {
     if path.ends_with("/subscriber/create") {
-        let url = serde_json::from_slice::<serde_json::Value>(&body).unwrap()["url"].as_str().unwrap().parse().unwrap();
-        let (signer, places) = (Signer::parse(&new_secret(&[7; 32])).unwrap(), Arc::new(Semaphore::new(MAX_CONCURRENCY)));
-        return subscribers.write().unwrap().push(Arc::new(Subscriber { url, signer, places, idle: Mutex::default() }));
+        let url = serde_json::from_slice::<serde_json::Value>(&body).unwrap()["url"]
+            .as_str()
+            .unwrap()
+            .parse()
+            .unwrap();
+        let (signer, places) =
+            (Signer::parse(&new_secret(&[7; 32])).unwrap(), Arc::new(Semaphore::new(MAX_CONCURRENCY)));
+        return subscribers.write().unwrap().push(Arc::new(Subscriber {
+            url,
+            signer,
+            places,
+            idle: Mutex::default(),
+        }));
     }
     let event: Event<'_> = serde_json::from_slice(&body).unwrap();
     let subscribers = subscribers.read().unwrap().clone();

@@ -49,9 +49,12 @@ impl Row {
     }
 
     fn cell(&self, kind: Kind) -> String {
-        let (Some(runs), Some(median)) = (self.runs.get(&kind), self.median(kind)) else { return String::new() };
+        let (Some(runs), Some(median)) = (self.runs.get(&kind), self.median(kind)) else {
+            return String::new();
+        };
         let spread = (percentile(runs, 100) - percentile(runs, 0)) / 2.0 / median * 100.0;
-        let ratio_to = |other| self.median(other).filter(|_| kind > Kind::Bullmq).map(|theirs| median / theirs);
+        let ratio_to =
+            |other| self.median(other).filter(|_| kind > Kind::Bullmq).map(|theirs| median / theirs);
         let parts = [
             Some(if runs.len() > 1 { format!("{} ±{spread:.0}%", number(median)) } else { number(median) }),
             ratio_to(Kind::Ceiling).map(|ratio| format!("{:.0}% of the ceiling", ratio * 100.0)),
@@ -70,25 +73,42 @@ impl Results {
     pub fn table(&self) -> String {
         let kinds: BTreeSet<Kind> = self.0.iter().flat_map(|row| row.runs.keys().copied()).collect();
         let line = |first: &str, cell: &dyn Fn(Kind) -> String| {
-            format!("| {first} | {} |\n", kinds.iter().map(|kind| cell(*kind)).collect::<Vec<_>>().join(" | "))
+            format!(
+                "| {first} | {} |\n",
+                kinds.iter().map(|kind| cell(*kind)).collect::<Vec<_>>().join(" | ")
+            )
         };
-        let rows = self.0.iter().map(|row| line(&format!("{} ({})", row.name, row.unit), &|kind| row.cell(kind)));
-        [line("", &|kind| kind.name().into()), line("---", &|_| "---".into())].into_iter().chain(rows).collect()
+        let rows =
+            self.0.iter().map(|row| line(&format!("{} ({})", row.name, row.unit), &|kind| row.cell(kind)));
+        [line("", &|kind| kind.name().into()), line("---", &|_| "---".into())]
+            .into_iter()
+            .chain(rows)
+            .collect()
     }
 
     /// A bar for each system, in each row of rates that has something to compare with.
     pub fn plot(&self) -> String {
-        let rows: Vec<&Row> = self.0.iter().filter(|row| row.unit == "/s" && row.runs.contains_key(&Kind::Bullmq)).collect();
-        let longest = rows.iter().flat_map(|row| row.runs.keys().filter_map(|kind| row.median(*kind))).fold(1.0, f64::max);
+        let rows: Vec<&Row> =
+            self.0.iter().filter(|row| row.unit == "/s" && row.runs.contains_key(&Kind::Bullmq)).collect();
+        let longest = rows
+            .iter()
+            .flat_map(|row| row.runs.keys().filter_map(|kind| row.median(*kind)))
+            .fold(1.0, f64::max);
         let (mut shapes, mut y) = (String::new(), 0);
         for row in rows {
             y += 32;
             writeln!(shapes, r#"<text x="12" y="{y}" font-weight="bold">{}, a second</text>"#, row.name).ok();
             for (kind, median) in row.runs.keys().filter_map(|kind| Some((*kind, row.median(*kind)?))) {
-                let (width, colour) = (median / longest * 460.0, if kind > Kind::Bullmq { "#2563eb" } else { "#9ca3af" });
+                let (width, colour) =
+                    (median / longest * 460.0, if kind > Kind::Bullmq { "#2563eb" } else { "#9ca3af" });
                 y += 22;
                 writeln!(shapes, r#"<text x="12" y="{y}">{}</text>"#, kind.name()).ok();
-                writeln!(shapes, r#"<rect x="180" y="{}" width="{width:.0}" height="16" fill="{colour}"/>"#, y - 13).ok();
+                writeln!(
+                    shapes,
+                    r#"<rect x="180" y="{}" width="{width:.0}" height="16" fill="{colour}"/>"#,
+                    y - 13
+                )
+                .ok();
                 writeln!(shapes, r#"<text x="{:.0}" y="{y}">{}</text>"#, width + 186.0, number(median)).ok();
             }
         }

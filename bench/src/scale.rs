@@ -14,7 +14,14 @@ use crate::system::{Kind, System};
 /// Small messages. `more` is each one's further fields.
 async fn fill(system: &System, queue: &str, count: usize, more: &'static str) {
     let message = move |number| format!(r#"{{"payload":{number}{more}}}"#);
-    load::in_batches(&system.hosts, "/v1/queue/publish_batch", format!(r#"{{"queue":"{queue}","messages":"#), count, message).await;
+    load::in_batches(
+        &system.hosts,
+        "/v1/queue/publish_batch",
+        format!(r#"{{"queue":"{queue}","messages":"#),
+        count,
+        message,
+    )
+    .await;
 }
 
 /// Milliseconds from starting the process to the arrival of a delivery that was waiting.
@@ -40,10 +47,14 @@ pub async fn full(kind: Kind, messages: usize, subscribers: usize, rounds: usize
     fill(&full, "delayed", messages / 5 * 2, r#","delay_seconds":86400"#).await;
     fill(&full, "ready", messages / 5 * 2, "").await;
     let url = format!("{}/1", receiver.url);
-    let subscriber = move |number| (number < subscribers).then(|| json!({ "url": url, "event_types": [format!("other.{number}")] }).to_string());
+    let subscriber = move |number| {
+        (number < subscribers)
+            .then(|| json!({ "url": url, "event_types": [format!("other.{number}")] }).to_string())
+    };
     load::closed_loop(&full.hosts, 4, "/v1/subscriber/create", subscriber).await;
 
-    let (name, mut empty) = (format!("{messages} stored, {subscribers} subscribers"), System::start(kind, &[]).await);
+    let (name, mut empty) =
+        (format!("{messages} stored, {subscribers} subscribers"), System::start(kind, &[]).await);
     for system in [&empty, &full] {
         system.subscribe(format!("{}/0", receiver.url), "bench").await;
     }
@@ -64,14 +75,16 @@ async fn sign_in(api: &Api) -> String {
         values.map(|value| value.split(';').next().unwrap()).collect::<Vec<_>>().join("; ")
     };
     let form = api.try_get("/sign-in").await;
-    let csrf = form.text().split(r#"name="csrf" value=""#).nth(1).unwrap().split('"').next().unwrap().to_owned();
+    let csrf =
+        form.text().split(r#"name="csrf" value=""#).nth(1).unwrap().split('"').next().unwrap().to_owned();
     let request = api.request("POST", "/sign-in").header("cookie", cookies(&form));
     cookies(&api.send(request.body(format!("csrf={csrf}&key={ADMIN_KEY}"))).await.unwrap())
 }
 
 /// The slowest of the pages and reads that someone on call would ask for, in milliseconds.
 async fn slowest_read(node: &Server, queue: &str) -> f64 {
-    let http = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+    let http =
+        reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
     let api = Api { http, ..node.api.clone() };
     let (cookie, mut slowest) = (sign_in(&api).await, (0.0, String::new()));
     let paths = format!(
@@ -98,19 +111,31 @@ pub async fn million(kind: Kind, out: &mut Recorder<'_>) {
     system.subscribe(format!("{}/0", receiver.url), "bench").await;
     node.post("queue/create", json!({ "name": "ordered", "type": "fifo" })).await;
     out.note("FIFO over 1,000 groups", "/s", pull_rate(&system, "ordered", 30_000, in_groups).await);
-    node.post("queue/publish", json!({ "queue": "ordered", "payload": 0, "group": "stuck", "delay_seconds": 86400 })).await;
+    node.post(
+        "queue/publish",
+        json!({ "queue": "ordered", "payload": 0, "group": "stuck", "delay_seconds": 86400 }),
+    )
+    .await;
     fill(&system, "ordered", MILLION, r#","group":"stuck""#).await;
-    out.note("The same, with a million blocked", "/s", pull_rate(&system, "ordered", 30_000, in_groups).await);
+    out.note(
+        "The same, with a million blocked",
+        "/s",
+        pull_rate(&system, "ordered", 30_000, in_groups).await,
+    );
     out.note("Slowest page, a million waiting", "ms", slowest_read(node, "ordered").await);
 
     assert_eq!(node.post("queue/purge/ordered", "").await["cancelled"], MILLION + 1);
     out.note("Slowest page, a million ended", "ms", slowest_read(node, "ordered").await);
     let replay = async {
         let began = Instant::now();
-        assert_eq!(node.post("delivery/replay", json!({ "queue": "ordered", "state": "cancelled" })).await["replayed"], MILLION + 1);
+        assert_eq!(
+            node.post("delivery/replay", json!({ "queue": "ordered", "state": "cancelled" })).await["replayed"],
+            MILLION + 1
+        );
         MILLION as f64 / began.elapsed().as_secs_f64()
     };
-    let (rate, ()) = tokio::join!(replay, note_latency("Latency during that replay", &system, &receiver, out));
+    let (rate, ()) =
+        tokio::join!(replay, note_latency("Latency during that replay", &system, &receiver, out));
     out.note("Replaying a million", "/s", rate);
     out.note("A million: peak memory", "MiB", system.peak_memory());
 }
@@ -124,7 +149,8 @@ pub async fn soak(kind: Kind, out: &mut Recorder<'_>) {
         let (mut minutes, start, mut before) = (Vec::new(), tokio::time::Instant::now(), 0);
         for minute in 1..=MINUTES {
             tokio::time::sleep_until(start + MINUTE * minute).await;
-            let rate = (receiver.distinct() - std::mem::replace(&mut before, receiver.distinct())) as f64 / 60.0;
+            let rate =
+                (receiver.distinct() - std::mem::replace(&mut before, receiver.distinct())) as f64 / 60.0;
             minutes.push((rate, system.stored_bytes().await / f64::from(1 << 20)));
             eprintln!("  minute {minute}: {rate:.0}/s, {:.0} MiB", minutes[minutes.len() - 1].1);
         }
@@ -132,8 +158,16 @@ pub async fn soak(kind: Kind, out: &mut Recorder<'_>) {
     };
     let (events, minutes) = tokio::join!(load::flood(&system.hosts, usize::MAX, MINUTE * MINUTES), watch);
     receiver.take(events).await;
-    for (name, part) in [("minutes 2 to 4", &minutes[1..4]), ("minutes 5 to 7", &minutes[4..7]), ("minutes 8 to 10", &minutes[7..])] {
-        out.note(&format!("Soak, {name}"), "/s", percentile(&part.iter().map(|minute| minute.0).collect::<Vec<_>>(), 50));
+    for (name, part) in [
+        ("minutes 2 to 4", &minutes[1..4]),
+        ("minutes 5 to 7", &minutes[4..7]),
+        ("minutes 8 to 10", &minutes[7..]),
+    ] {
+        out.note(
+            &format!("Soak, {name}"),
+            "/s",
+            percentile(&part.iter().map(|minute| minute.0).collect::<Vec<_>>(), 50),
+        );
         out.note(&format!("Soak, {name}: stored at the end"), "MiB", part[2].1);
     }
     out.note("Soak: peak memory", "MiB", system.peak_memory());

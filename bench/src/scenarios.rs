@@ -103,10 +103,13 @@ pub async fn drain(host: &str, queue: &'static str, total: usize) -> Instant {
         consumers.spawn(async move {
             loop {
                 let request = format!(r#"{{"queue":"{queue}","max_messages":100,"wait_seconds":30}}"#);
-                let leased: Reply<Items<Lease>> = serde_json::from_slice(&connection.call("/v1/queue/consume", request).await).unwrap();
+                let leased: Reply<Items<Lease>> =
+                    serde_json::from_slice(&connection.call("/v1/queue/consume", request).await).unwrap();
                 assert!(!leased.data.items.is_empty(), "only {done:?} of {total} came");
-                let request = serde_json::json!({ "queue": queue, "messages": leased.data.items }).to_string();
-                let acked: Reply<Items<Acked>> = serde_json::from_slice(&connection.call("/v1/queue/ack_batch", request).await).unwrap();
+                let request =
+                    serde_json::json!({ "queue": queue, "messages": leased.data.items }).to_string();
+                let acked: Reply<Items<Acked>> =
+                    serde_json::from_slice(&connection.call("/v1/queue/ack_batch", request).await).unwrap();
                 let count = acked.data.items.iter().filter(|item| item.ok).count();
                 if done.fetch_add(count, Ordering::Relaxed) + count >= total {
                     return Instant::now();
@@ -125,7 +128,10 @@ pub async fn pull_rate(system: &System, queue: &'static str, total: usize, more:
         (batch * 100 < total).then(|| format!(r#"{{"queue":"{queue}","messages":[{}]}}"#, messages()))
     };
     let began = Instant::now();
-    let (_, ended) = tokio::join!(load::closed_loop(&system.hosts, 4, "/v1/queue/publish_batch", batch), drain(&system.hosts[0], queue, total));
+    let (_, ended) = tokio::join!(
+        load::closed_loop(&system.hosts, 4, "/v1/queue/publish_batch", batch),
+        drain(&system.hosts[0], queue, total)
+    );
     total as f64 / (ended - began).as_secs_f64()
 }
 
@@ -134,7 +140,12 @@ pub async fn pull(kind: Kind, out: &mut Recorder<'_>) {
     const NAME: &str = "Pull, in batches of 100";
     if kind == Kind::Bullmq {
         let (redis, mut node) = (Redis::start().await, tokio::process::Command::new("node"));
-        let output = node.args(["pull.js", &redis.port.to_string(), &MESSAGES.to_string()]).current_dir(PEER).output().await.unwrap();
+        let output = node
+            .args(["pull.js", &redis.port.to_string(), &MESSAGES.to_string()])
+            .current_dir(PEER)
+            .output()
+            .await
+            .unwrap();
         return out.note(NAME, "/s", String::from_utf8_lossy(&output.stdout).trim().parse().unwrap());
     }
     let system = System::start(kind, &[]).await;

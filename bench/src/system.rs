@@ -32,7 +32,8 @@ pub struct Process(Child);
 impl Process {
     async fn start(command: &mut Command, port: u16) -> Process {
         let process = Process(command.stdout(Stdio::null()).spawn().unwrap());
-        eventually("a port to open", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
+        eventually("a port to open", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok())
+            .await;
         process
     }
 }
@@ -52,9 +53,21 @@ pub struct Redis {
 
 impl Redis {
     pub async fn start() -> Redis {
-        let (port, dir, mut command) = (free_port(), tempfile::tempdir().unwrap(), Command::new("redis-server"));
-        command.args(["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", "", "--appendonly", "yes"]);
-        command.args(["--appendfsync", "always", "--auto-aof-rewrite-percentage", "0"]).current_dir(dir.path());
+        let (port, dir, mut command) =
+            (free_port(), tempfile::tempdir().unwrap(), Command::new("redis-server"));
+        command.args([
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            &port.to_string(),
+            "--save",
+            "",
+            "--appendonly",
+            "yes",
+        ]);
+        command
+            .args(["--appendfsync", "always", "--auto-aof-rewrite-percentage", "0"])
+            .current_dir(dir.path());
         Redis { port, _process: Process::start(&mut command, port).await, _dir: dir }
     }
 }
@@ -72,15 +85,21 @@ impl System {
     pub async fn start(kind: Kind, args: &[&str]) -> System {
         let (program, port) = (std::env::current_exe().unwrap(), free_port());
         let other = match kind {
-            Kind::Ceiling => (Process::start(Command::new(program).args(["--relay", &port.to_string()]), port).await, None),
+            Kind::Ceiling => {
+                (Process::start(Command::new(program).args(["--relay", &port.to_string()]), port).await, None)
+            }
             Kind::Bullmq => {
                 let (redis, mut node) = (Redis::start().await, Command::new("node"));
                 node.args(["sender.js", &port.to_string(), &redis.port.to_string()]).current_dir(PEER);
                 (Process::start(&mut node, port).await, Some(redis))
             }
             _ => {
-                let database = Database::new(if kind == Kind::Sqlite { StoreKind::Sqlite } else { StoreKind::Postgres }).await;
-                let launch = Launch::on(program.with_file_name("reknock").to_str().unwrap(), Arc::new(database)).args(args);
+                let database =
+                    Database::new(if kind == Kind::Sqlite { StoreKind::Sqlite } else { StoreKind::Postgres })
+                        .await;
+                let launch =
+                    Launch::on(program.with_file_name("reknock").to_str().unwrap(), Arc::new(database))
+                        .args(args);
                 let mut system = System::default();
                 for _ in 0..if kind == Kind::TwoNodes { 2 } else { 1 } {
                     system.add(launch.start().await);
@@ -97,7 +116,8 @@ impl System {
     }
 
     pub async fn subscribe(&self, url: String, event_type: &str) {
-        let request: Value = json!({ "url": url, "event_types": [event_type], "max_concurrency": MAX_CONCURRENCY });
+        let request: Value =
+            json!({ "url": url, "event_types": [event_type], "max_concurrency": MAX_CONCURRENCY });
         Connection::open(&self.hosts[0]).await.call("/v1/subscriber/create", request.to_string()).await;
     }
 
@@ -108,12 +128,19 @@ impl System {
     /// The most that the first node has had resident, in MiB.
     pub fn peak_memory(&self) -> f64 {
         let status = self.proc_file("status");
-        status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1024.0
+        status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<f64>().unwrap()
+            / 1024.0
     }
 
     /// The first node's CPU time so far. Linux reports it in hundredths of a second.
     pub fn cpu_seconds(&self) -> f64 {
-        self.proc_file("stat").split(' ').skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+        self.proc_file("stat")
+            .split(' ')
+            .skip(13)
+            .take(2)
+            .map(|ticks| ticks.parse::<f64>().unwrap())
+            .sum::<f64>()
+            / 100.0
     }
 
     /// Tables and indexes, without either database's write-ahead log.

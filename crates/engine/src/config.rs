@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use reknock_core::Span;
 use reknock_core::destination::Guard;
 
-use crate::Clock;
+use crate::{Clock, Transport};
 
 /// Bytes of payload in memory at once: half for requests coming in, half for pushes going out.
 const MEMORY_BUDGET: usize = 256 << 20;
@@ -26,6 +26,8 @@ pub struct Config {
     /// Whether a tracer has been installed.
     pub traces: bool,
     pub clock: Clock,
+    /// Takes the place of the network for pushes.
+    pub transport: Option<Transport>,
 }
 
 impl Default for Config {
@@ -44,6 +46,7 @@ impl Default for Config {
             max_pushes: 4096,
             traces: false,
             clock: Clock::default(),
+            transport: None,
         }
     }
 }

@@ -31,6 +31,7 @@ pub use handlers::{Call, Handler, Visitor, visit_operations};
 pub use ops::inbound::Received;
 pub use ops::stats::{HistoryBar, LaneReport, Metrics, STALE_AFTER, Subject};
 pub use ops::{check_size, parse_request};
+pub use push::Transport;
 use reknock_core::id::IdSource;
 use reknock_core::{Id, NodeId, Time};
 use reknock_store::Store;
@@ -70,7 +71,8 @@ impl std::ops::Deref for Engine {
 }
 
 impl Engine {
-    /// Joins the installation in `store` and starts delivering. Needs a multi-threaded runtime.
+    /// Joins the installation in `store` and starts delivering. On a current-thread runtime it must
+    /// be called inside a `LocalSet`, and everything then runs on that thread, in a repeatable order.
     pub async fn start(store: Store, config: Config) -> Result<Engine> {
         let outboxes = config.outboxes.iter().map(|url| reknock_store::outbox::Outbox::new(url));
         let outboxes = outboxes.collect::<reknock_store::Result<Vec<_>>>()?;

@@ -124,3 +124,23 @@ impl<'a> Attempt<'a> {
         span.set_status(failure.map_or(Status::Unset, Status::error));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, damaged};
+
+    #[test]
+    fn a_traceparent_has_one_spelling() {
+        let respelled = |text: &str| {
+            super::parse(text)
+                .map(|it| format!("00-{}-{}-{:02x}", it.trace_id(), it.span_id(), it.trace_flags()))
+        };
+        for mut rng in cases() {
+            let (trace, span) = (rng.u128(..) >> rng.u32(..128), rng.u64(..) >> rng.u32(..64));
+            let header = format!("00-{trace:032x}-{span:016x}-{:02x}", rng.u8(..));
+            assert_eq!(respelled(&header).as_ref(), Some(&header).filter(|_| trace != 0 && span != 0));
+            let odd = damaged(&mut rng, &header);
+            assert!(respelled(&odd).is_none_or(|read| read == odd), "{odd:?}");
+        }
+    }
+}

@@ -73,3 +73,24 @@ impl Vault {
         )?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, odd_text};
+
+    use super::*;
+
+    #[test]
+    fn a_sealed_value_opens_only_as_it_was_sealed() {
+        let vault = Vault::new(Some("sixteen letters or more")).unwrap();
+        for mut rng in cases() {
+            let value = odd_text(&mut rng);
+            let mut sealed = vault.seal(&value);
+            assert_eq!(vault.open(&sealed), Ok(value));
+            let at = rng.usize(..sealed.len());
+            assert!(vault.open::<String>(&sealed[..at]).is_err());
+            sealed[at] ^= 1 << rng.u8(..8);
+            assert!(vault.open::<String>(&sealed).is_err());
+        }
+    }
+}

@@ -198,3 +198,19 @@ impl<'a> Changes<'a> {
         self.rows(R::TABLE, true, records);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, odd_text, pick};
+
+    #[test]
+    fn a_sqlite_location_is_its_path_and_no_other_url_is_one() {
+        for mut rng in cases() {
+            let path =
+                format!("{}x{}", pick(&mut rng, &["", "/", "./"]), odd_text(&mut rng).replace("://", ""));
+            let location = format!("{}{path}", pick(&mut rng, &["", "sqlite:", "sqlite://"]));
+            assert_eq!(super::sqlite_path(&location).unwrap().to_str(), Some(path.as_str()));
+            assert!(super::sqlite_path(&format!("mysql://{path}")).is_err());
+        }
+    }
+}

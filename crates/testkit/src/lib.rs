@@ -2,6 +2,7 @@
 
 mod authority;
 mod database;
+pub mod fuzz;
 mod postgres;
 mod receiver;
 mod relay;

@@ -5,6 +5,7 @@ mod claims;
 mod cron;
 mod fairness;
 mod health;
+mod inbound;
 mod limits;
 mod node;
 mod order;

@@ -1,10 +1,13 @@
 use std::net::Ipv4Addr;
 
 use proptest::prelude::*;
+use reknock_core::answer::Answer;
 use reknock_core::cron::Schedule;
+use reknock_core::delivery::{Next, Wait};
 use reknock_core::destination::{Allowance, Guard};
 use reknock_core::lease::Receipt;
 use reknock_core::matching::type_matches;
+use reknock_core::retry::{OnUnknown, RetryPolicy};
 use reknock_core::{Digest, Id, Span, Time};
 
 use crate::{START, seeded};
@@ -66,6 +69,43 @@ proptest! {
         let expected = flipped_bit < 32 - prefix && owner.is_none_or(|owner| owner == tenant);
         prop_assert_eq!(guard.check_address(address.into(), false, &tenant).is_ok(), expected);
         prop_assert_eq!(guard.check_address(address.to_ipv6_mapped().into(), false, &tenant).is_ok(), expected);
+    }
+
+    #[test]
+    fn a_private_address_is_refused_however_its_url_spells_it(low in 0..1u32 << 24, top in prop::sample::select(&[10u32, 127][..]), form in 0..5) {
+        let number = top << 24 | low;
+        let host = match form {
+            0 => Ipv4Addr::from(number).to_string(),
+            1 => number.to_string(),
+            2 => format!("{number:#x}"),
+            3 => format!("0{top:o}.{low}"),
+            _ => format!("[{}]", Ipv4Addr::from(number).to_ipv6_mapped()),
+        };
+        let is_permitted = |host: &str| Guard::default().check_url(&format!("https://{host}/hook"), "default").is_ok();
+        prop_assert!(is_permitted("hooks.example.com") && !is_permitted(&host));
+    }
+
+    #[test]
+    fn retry_after_is_read_in_both_forms_and_never_exceeds_a_day(seconds in 0..200_000i64, odd in "\\PC{0,12}|[-+]?(inf|nan|[0-9]{1,3}e[0-9]{1,3})") {
+        let wait = |header: String| {
+            let answer = Answer::Status { status: 503, retry_after: Some(header), body: Vec::new() };
+            match answer.judge(&RetryPolicy::default(), OnUnknown::Retry, START).0.next {
+                Next::Retry { wait: Wait::AtLeast(wait), .. } => wait,
+                other => panic!("{other:?}"),
+            }
+        };
+        let date = std::time::UNIX_EPOCH + Span(START.0 + seconds * 1000).as_duration();
+        for header in [format!(" {seconds}"), httpdate::fmt_http_date(date)] {
+            prop_assert_eq!(wait(header), Span::seconds(seconds).min(Span::days(1)));
+        }
+        prop_assert!((Span::ZERO..=Span::days(1)).contains(&wait(odd)));
+    }
+
+    #[test]
+    fn a_webhook_id_leads_back_to_its_event(identity: [u8; 16], subscriber in "\\PC{0,8}", cut in 1..52usize) {
+        let text = Digest(identity).webhook_id(&subscriber);
+        prop_assert_eq!(Digest::from_webhook_id(&text), Some(Digest(identity)));
+        prop_assert_eq!(Digest::from_webhook_id(&text[..cut]), None);
     }
 
     #[test]

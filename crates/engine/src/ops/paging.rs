@@ -62,3 +62,23 @@ impl Window {
         Page { items: items.into_iter().map(|item| view(item)).collect(), next_cursor }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, damaged};
+
+    use super::*;
+
+    #[test]
+    fn a_cursor_ends_the_next_page_where_this_one_ended() {
+        let window =
+            |cursor: Option<&str>| Window::new(Paging { cursor, limit: Some(1), since: None, until: None });
+        for mut rng in cases() {
+            let id = Id(rng.i64(1..));
+            let cursor = window(None).unwrap().cut(vec![id, Id(0)], |id| (*id, 0)).next_cursor.unwrap();
+            assert_eq!(window(Some(&cursor)).unwrap().range.to, id);
+            let odd = damaged(&mut rng, &cursor);
+            assert!(window(Some(&odd)).ok().is_none_or(|it| it.range.to.text("c") == odd), "{odd:?}");
+        }
+    }
+}

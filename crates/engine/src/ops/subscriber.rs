@@ -116,7 +116,8 @@ pub async fn add(
     let existing = edit.catalog.get::<Subscriber>(&id).cloned();
     if let (None, Some(tenant)) = (&existing, call.confinement()) {
         // Statistics go by the id, so a deleted subscriber's would pass to whoever took it next.
-        let last = edit.tx.find_deliveries(&of_subscriber(&id), IdRange::ALL, Direction::NewestFirst, 1).await?;
+        let last =
+            edit.tx.find_deliveries(&of_subscriber(&id), IdRange::ALL, Direction::NewestFirst, 1).await?;
         if last.iter().any(|delivery| delivery.tenant != tenant || delivery.marks.operator_only) {
             return Err(Error::conflict(format!("the id {id:?} is taken; choose another")));
         }

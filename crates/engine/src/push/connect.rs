@@ -255,3 +255,48 @@ impl Proxy {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use base64::Engine;
+    use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+    use reknock_testkit::fuzz::{cases, damaged, odd_text, pick};
+
+    use super::*;
+
+    #[test]
+    fn a_request_names_the_host_that_is_connected_to() {
+        for mut rng in cases() {
+            let (host, port) =
+                (pick(&mut rng, &["a.example", "192.0.2.1", "[2001:db8::1]"]), rng.u16(1000..));
+            let url = format!("https://{host}:{port}/a/b?c=d#e");
+            let address = Address::parse(&url).unwrap();
+            assert_eq!((address.host.to_string().as_str(), address.port), (host, port));
+            assert_eq!(address.path, "/a/b?c=d");
+
+            let odd = damaged(&mut rng, &url);
+            if let Some(address) = Address::parse(&odd) {
+                let (named, host) = (address.host_header.to_str().unwrap(), address.host.to_string());
+                assert!(named == host || named == format!("{host}:{}", address.port), "{odd:?}");
+                assert!(address.path.path().starts_with('/') && address.path.host().is_none(), "{odd:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_proxy_gets_its_password_as_it_was_meant_and_an_error_never_shows_it() {
+        for mut rng in cases() {
+            let password = format!("hidden{}", odd_text(&mut rng));
+            let url = format!(
+                "http://user:{}@proxy.example:3128",
+                utf8_percent_encode(&password, NON_ALPHANUMERIC)
+            );
+            let proxy = Proxy::parse(&url).unwrap();
+            let basic = base64::engine::general_purpose::STANDARD.encode(format!("user:{password}"));
+            assert_eq!(proxy.address, "proxy.example:3128");
+            assert_eq!(proxy.authorization.unwrap(), format!("Basic {basic}"));
+            let refusal = Proxy::parse(&damaged(&mut rng, &url)).err();
+            assert!(refusal.is_none_or(|error| !error.message.contains("hidden")));
+        }
+    }
+}

@@ -6,8 +6,11 @@ mod request;
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 pub use connect::Address;
 pub use exchange::Sender;
+use futures_util::future::BoxFuture;
+use http_body_util::Full;
 use reknock_core::answer::Answer;
 use reknock_core::attempt::Category;
 use reknock_core::cluster::DEAD_AFTER;
@@ -18,6 +21,9 @@ use crate::catalog::Catalog;
 use crate::writer::Input;
 use crate::writer::command::{Command, Leased, Pushed};
 use crate::{Engine, trace};
+
+/// Carries a signed request, and says what became of it.
+pub type Transport = Arc<dyn Fn(http::Request<Full<Bytes>>) -> BoxFuture<'static, Answer> + Send + Sync>;
 
 /// Reports to the writer when dropped, so that not even a panic loses an attempt's place.
 struct Report {
@@ -63,6 +69,7 @@ async fn attempt(engine: &Engine, catalog: &Catalog, leased: &Leased, claimed: I
     }
     let mut span = trace::Attempt::start(engine, leased);
     let answer = match request::prepare(engine, catalog, leased, span.traceparent()) {
+        Ok(prepared) if let Some(transport) = &engine.config.transport => transport(prepared.request).await,
         Ok(prepared) => engine.sender.send(prepared, &engine.config.guard).await,
         Err(error) => Answer::Unreached { category: Category::Connect, error: error.message },
     };

@@ -86,7 +86,8 @@ pub fn prepare<'a>(
     set(named("reknock-event-id"), message.event_id.as_deref());
     set(named("reknock-event-type"), message.event_type.as_deref());
     set(named("reknock-source"), message.source.as_deref());
-    let subject = message.subject.as_deref().map(|subject| Cow::from(utf8_percent_encode(subject, ESCAPED_IN_SUBJECT)));
+    let subject =
+        message.subject.as_deref().map(|subject| Cow::from(utf8_percent_encode(subject, ESCAPED_IN_SUBJECT)));
     set(named("reknock-subject"), subject.as_deref());
     set(named("reknock-version"), message.version.map(|version| version.to_string()).as_deref());
     set(named("traceparent"), traceparent.as_deref());

@@ -1,11 +1,12 @@
 //! Removes what is past `--retention`, in steps small enough not to hold up the writer.
 
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use reknock_core::tally::Counter;
 use reknock_core::{Id, Span, Time};
 use reknock_store::{Access, Changes, IdRange};
+use tokio::time::Instant;
 
 use super::Service;
 use super::tallies::HISTORY_KEPT;

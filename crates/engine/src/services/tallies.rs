@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use reknock_core::{LaneId, Span, Time};
 use reknock_store::{Access, Changes, HistoryPoint};
+use tokio::time::Instant;
 
 use super::Service;
 use crate::catalog::policy::Lane;

@@ -220,11 +220,8 @@ impl Batch<'_> {
             }
             if holder == self.node {
                 // Only a commit in doubt leaves a claim that this node never began to send.
-                lost.push((
-                    id,
-                    attempt,
-                    if self.lanes.in_doubt { Answer::Withheld } else { Answer::Abandoned },
-                ));
+                let is_unsent = self.lanes.in_doubt && !self.lanes.has_lost_answer;
+                lost.push((id, attempt, if is_unsent { Answer::Withheld } else { Answer::Abandoned }));
             } else if !self.catalog.is_member(holder) {
                 lost.push((id, attempt, Answer::Abandoned));
             } else if self.catalog.owner(lane) == Some(self.node) {

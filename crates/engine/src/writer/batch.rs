@@ -269,6 +269,7 @@ impl<'a> Batch<'a> {
 
         lanes.taken.clear();
         lanes.in_doubt &= !whole;
+        lanes.has_lost_answer &= !whole;
         lanes.wake_by(deliveries.iter().filter_map(|(_, delivery)| delivery.wake_at).min());
         engine.inbox.tallied.fetch_add(u64::from(!self.tallies.0.is_empty()), Ordering::Relaxed);
         // Also a row that was only locked, which another node may have skipped, and a place that

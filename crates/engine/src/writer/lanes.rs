@@ -34,6 +34,8 @@ pub struct Lanes {
     pub must_reconcile: bool,
     /// A commit failed in a way that may yet succeed.
     pub in_doubt: bool,
+    /// The end of a push could not be stored, so a claim that is not in `out` may have been sent.
+    pub has_lost_answer: bool,
 }
 
 impl Lanes {
@@ -54,6 +56,7 @@ impl Lanes {
             must_scan: true,
             must_reconcile: true,
             in_doubt: false,
+            has_lost_answer: false,
         }
     }
 

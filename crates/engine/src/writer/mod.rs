@@ -26,6 +26,7 @@ pub use inbox::{Inbox, Input};
 use lanes::Lanes;
 use membership::Pulse;
 use reknock_store::Error as StoreError;
+use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::Instant;
 
@@ -66,14 +67,19 @@ pub async fn start(engine: &Engine, inputs: UnboundedReceiver<Input>) -> Result<
         stop_by: None,
         inputs,
     };
-    let (runtime, engine) = (tokio::runtime::Handle::current(), engine.clone());
-    let thread = std::thread::Builder::new().name("writer".into()).spawn(move || {
+    let (runtime, engine) = (Handle::current(), engine.clone());
+    let run = async move || {
         let (_ended, if_it_panics) =
             (engine.writer_ended.clone().drop_guard(), engine.broken.clone().drop_guard());
-        runtime.block_on(writer.run());
+        writer.run().await;
         if_it_panics.disarm();
         drop(engine);
-    });
+    };
+    if runtime.runtime_flavor() == RuntimeFlavor::CurrentThread {
+        tokio::task::spawn_local(run());
+        return Ok(());
+    }
+    let thread = std::thread::Builder::new().name("writer".into()).spawn(move || runtime.block_on(run()));
     thread.map(drop).map_err(|error| Error::unavailable(format!("cannot start the writer: {error}")))
 }
 
@@ -179,6 +185,7 @@ impl Writer {
                 Box::pin(self.commit(half, false)).await;
             }
         } else if let Some(command) = commands.pop() {
+            self.lanes.has_lost_answer |= matches!(command, Command::Settle(_));
             tracing::error!(%error, "a write was refused");
             if let Command::Settle(pushed) = &command {
                 // Reconciling will end the attempt as unknown.

@@ -18,6 +18,7 @@ on_both_stores!(
     a_request_that_the_database_refuses_fails_alone,
     a_publish_that_lands_but_reports_failure_is_sent_once,
     a_settle_that_lands_but_reports_failure_is_counted_once,
+    an_answer_that_cannot_be_stored_is_unknown_even_if_an_outage_follows,
     an_outage_loses_nothing,
 );
 
@@ -108,6 +109,27 @@ async fn a_settle_that_lands_but_reports_failure_is_counted_once(store: StoreKin
     assert!(was_lost.load(Ordering::Relaxed));
     assert_eq!((stats.attempts["accepted"], stats.attempts["unknown"], stats.running), (3, 0, 0));
     assert_eq!(Vec::from_iter(receiver.requests().iter().map(|request| request.json())), [1, 2, 3]);
+}
+
+async fn an_answer_that_cannot_be_stored_is_unknown_even_if_an_outage_follows(store: StoreKind) {
+    let (rig, refusals) = (Rig::start(store).await, AtomicUsize::new(0));
+    let receiver =
+        Receiver::start(|_| Answer::Full { status: 200, headers: vec![], body: "thanks".into() }).await;
+    rig.subscribe("shop", &receiver, json!({"on_unknown": "hold"})).await;
+    rig.faults.set(move |step| match step {
+        Step::BeforeWrite(writes) if mentions(writes, "thanks") > 0 => {
+            refusals.fetch_add(1, Ordering::Relaxed);
+            Some(Error::Refused("a bad value".into()))
+        }
+        // It has been refused in its batch, and then alone.
+        Step::Begin(Access::Batch) => refusals
+            .compare_exchange(2, 3, Ordering::Relaxed, Ordering::Relaxed)
+            .ok()
+            .map(|_| lost_connection()),
+        _ => None,
+    });
+    rig.reaches(&rig.publish(json!({"type": "t", "payload": 1})).await, State::Uncertain, 1).await;
+    assert_eq!(receiver.requests().len(), 1);
 }
 
 async fn an_outage_loses_nothing(store: StoreKind) {

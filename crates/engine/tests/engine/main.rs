@@ -4,6 +4,7 @@ mod clock_steps;
 mod faults;
 mod faulty;
 mod history;
+mod parsers;
 mod retention;
 mod rig;
 mod timers;

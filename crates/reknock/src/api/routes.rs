@@ -200,3 +200,28 @@ impl Routes {
         Error::new(ErrorCode::NotFound, format!("there is no operation at this path; {advice}"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_client::types::{DeliveryQuery, ErrorCode};
+    use reknock_testkit::fuzz::{cases, damaged, odd_text, pick};
+
+    #[test]
+    fn a_query_is_read_as_it_was_encoded_or_refused_as_invalid() {
+        for mut rng in cases() {
+            let (label, limit) = (odd_text(&mut rng), rng.u32(..));
+            let since = pick(&mut rng, &["2030-01-01T02:00:00+02:00", "2030-01-01T02:00:00%2B02:00"]);
+            let encoded = String::from_iter(form_urlencoded::byte_serialize(label.as_bytes()));
+            let query = format!("label={encoded}&since={since}&queue=&limit={limit}");
+            let expected = DeliveryQuery {
+                label: Some(label).filter(|label| !label.is_empty()),
+                since: "2030-01-01T00:00:00Z".parse().ok(),
+                limit: Some(limit),
+                ..DeliveryQuery::default()
+            };
+            assert_eq!(super::parse_query(&query), Ok(expected));
+            let refusal = super::parse_query::<DeliveryQuery>(&damaged(&mut rng, &query)).err();
+            assert!(refusal.is_none_or(|error| error.code == ErrorCode::InvalidRequest));
+        }
+    }
+}

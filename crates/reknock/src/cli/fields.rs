@@ -179,3 +179,42 @@ impl Field {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, damaged, odd_text};
+    use serde_json::json;
+
+    use super::*;
+
+    fn read(schema: Value, text: &str) -> Option<Json> {
+        let field = Field::all(&json!({"properties": {"field": schema}})).remove(0);
+        let matches = clap::Command::new("test")
+            .arg(field.arg())
+            .try_get_matches_from(["test", &format!("--field={text}")]);
+        field.value(&matches.ok()?).ok()?
+    }
+
+    #[test]
+    fn a_flag_becomes_the_json_that_it_stands_for() {
+        let value = |schema, text: &str| read(schema, text).map(|json| json.parse::<Value>().unwrap());
+        for mut rng in cases() {
+            let (text, number, span) = (odd_text(&mut rng), rng.i64(..), Span(rng.i64(0..1 << 34)));
+            assert_eq!(value(json!({"type": "string"}), &text), Some(json!(text)));
+            assert_eq!(value(json!({"type": "integer"}), &number.to_string()), Some(json!(number)));
+            let spans = json!({"type": "array", "items": {"format": "seconds"}});
+            assert_eq!(value(spans.clone(), &format!("{span}, 5s")), Some(json!([span, 5])));
+            let payload = format!("[1.0,  {}]", json!(text));
+            assert_eq!(read(json!({}), &payload).unwrap().text(), payload);
+
+            let odd = damaged(&mut rng, &format!("{number}"));
+            assert!(value(json!({"type": "integer"}), &odd).is_none_or(|it| it.is_number()), "{odd:?}");
+            let odd = damaged(&mut rng, &format!("{span},5s"));
+            let is_span = |it: &Value| it.as_f64().is_some_and(|seconds| seconds >= 0.0);
+            assert!(
+                value(spans, &odd).is_none_or(|it| it.as_array().unwrap().iter().all(is_span)),
+                "{odd:?}"
+            );
+        }
+    }
+}

@@ -46,6 +46,13 @@ impl Area {
     }
 }
 
+fn find_cookie(line: &[u8], name: &str) -> Option<String> {
+    // Another program on this host may have set cookies that are not ASCII.
+    let line = String::from_utf8_lossy(line);
+    let value = line.split(';').find_map(|pair| pair.trim().strip_prefix(name)?.strip_prefix('='))?;
+    Some(percent_decode_str(value).decode_utf8_lossy().into_owned())
+}
+
 /// The browser that made a request.
 pub struct Browser<'a> {
     pub app: &'a App,
@@ -56,13 +63,7 @@ pub struct Browser<'a> {
 impl Browser<'_> {
     pub fn cookie(&self, purpose: &str) -> Option<String> {
         let name = self.area.cookie_name(purpose);
-        // Another program on this host may have set cookies that are not ASCII.
-        self.head.headers.get_all(COOKIE).iter().find_map(|line| {
-            let line = String::from_utf8_lossy(line.as_bytes());
-            let value =
-                line.split(';').find_map(|pair| pair.trim().strip_prefix(&name)?.strip_prefix('='))?;
-            Some(percent_decode_str(value).decode_utf8_lossy().into_owned())
-        })
+        self.head.headers.get_all(COOKIE).iter().find_map(|line| find_cookie(line.as_bytes(), &name))
     }
 
     /// A lifetime of zero removes the cookie.
@@ -178,6 +179,25 @@ impl Browser<'_> {
             }
             Err(error) if error.code == ErrorCode::Unauthorized => Ok(self.turn_away(&error)),
             Err(error) => Err(error),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, odd_text};
+
+    use super::*;
+
+    #[test]
+    fn our_cookie_is_found_among_any_others() {
+        for mut rng in cases() {
+            let value = odd_text(&mut rng);
+            let mut others = Vec::from_iter((0..rng.usize(..20)).map(|_| rng.u8(..)));
+            others.extend(b"; ours_too=1; not_ours=2; other=ours=3");
+            let ours = format!("; ours={}; ", utf8_percent_encode(&value, NON_ALPHANUMERIC));
+            assert_eq!(find_cookie(&[&others, ours.as_bytes(), &others].concat(), "ours"), Some(value));
+            assert_eq!(find_cookie(&others, "ours"), None);
         }
     }
 }

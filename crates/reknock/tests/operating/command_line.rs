@@ -80,8 +80,11 @@ async fn every_operation_has_a_command_with_every_field() {
         let command = words.collect::<Vec<_>>().join(" ").replace('_', "-");
         let help = printed(&server.launch, &format!("{command} --help"), "").await;
         assert!(script.contains(command.rsplit(' ').next().unwrap()));
-        let capability = server.try_get(&format!("discovery/{}", listed["id"].as_str().unwrap())).await.json();
-        for field in capability["request_schema"]["properties"].as_object().into_iter().flat_map(|it| it.keys()) {
+        let capability =
+            server.try_get(&format!("discovery/{}", listed["id"].as_str().unwrap())).await.json();
+        for field in
+            capability["request_schema"]["properties"].as_object().into_iter().flat_map(|it| it.keys())
+        {
             let flag = format!("--{} ", field.trim_end_matches("_seconds").replace('_', "-"));
             assert!(help.contains(&flag), "{command} lacks {flag}");
         }
@@ -92,17 +95,33 @@ async fn every_operation_has_a_command_with_every_field() {
 async fn flags_become_fields_and_replies_become_tables() {
     let server = server(StoreKind::Sqlite).await;
     let cli = aimed_at(&server);
-    let queue = data(&cli, "queue create --name jobs --type fifo --retry-schedule 5s,1h30m --dedup-window 2d").await;
-    assert_eq!((&queue["retry_schedule"], &queue["dedup_window_seconds"]), (&json!([5, 5400]), &json!(172_800)));
+    let queue =
+        data(&cli, "queue create --name jobs --type fifo --retry-schedule 5s,1h30m --dedup-window 2d").await;
+    assert_eq!(
+        (&queue["retry_schedule"], &queue["dedup_window_seconds"]),
+        (&json!([5, 5400]), &json!(172_800))
+    );
 
     let payload = "{\"z\": 1.0, \"a\": 9007199254740993}";
-    printed(&cli, "queue publish --queue jobs --priority -3 --payload -", &format!("\u{feff}{payload}\r\n")).await;
+    printed(&cli, "queue publish --queue jobs --priority -3 --payload -", &format!("\u{feff}{payload}\r\n"))
+        .await;
     let consumed = printed(&cli, "queue consume --queue jobs --json", "").await;
     assert!(consumed.contains(payload), "{consumed}");
-    let id = serde_json::from_str::<Value>(&consumed).unwrap()["items"][0]["message_id"].as_str().unwrap().to_owned();
-    printed(&cli, &format!("queue nack --queue jobs --message-id {id} --requeue false --reason \x1b[2Jgone"), "").await;
+    let id = serde_json::from_str::<Value>(&consumed).unwrap()["items"][0]["message_id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    printed(
+        &cli,
+        &format!("queue nack --queue jobs --message-id {id} --requeue false --reason \x1b[2Jgone"),
+        "",
+    )
+    .await;
     let dead = printed(&cli, "queue dlq list jobs", "").await;
-    assert!(dead.starts_with("MESSAGE_ID") && dead.contains(r"\u{1b}[2Jgone") && !dead.contains('\x1b'), "{dead}");
+    assert!(
+        dead.starts_with("MESSAGE_ID") && dead.contains(r"\u{1b}[2Jgone") && !dead.contains('\x1b'),
+        "{dead}"
+    );
 
     assert!(printed(&cli, "status", "").await.contains("queue jobs"));
     assert_eq!(run(&cli, &["status", "--check"], b"").await.status, 7);
@@ -111,7 +130,8 @@ async fn flags_become_fields_and_replies_become_tables() {
     assert_eq!(data(&cli, &format!("delivery replay {id}")).await["state"], "pending");
 
     let stored = printed(&cli, "payload put --content-type text/csv --json", "a;b\r\n").await;
-    let reference = serde_json::from_str::<Value>(&stored).unwrap()["payload_ref"].as_str().unwrap().to_owned();
+    let reference =
+        serde_json::from_str::<Value>(&stored).unwrap()["payload_ref"].as_str().unwrap().to_owned();
     assert_eq!(printed(&cli, &format!("payload get {reference}"), "").await, "a;b\r\n");
 }
 
@@ -137,7 +157,12 @@ async fn failures_are_one_line_with_a_useful_status() {
         (&nobody, "queue list", 6, "cannot reach"),
     ] {
         let ran = run(cli, &line.split(' ').collect::<Vec<_>>(), b"").await;
-        assert_eq!((ran.status, ran.err.lines().count(), ran.err.contains(words)), (status, 1, true), "{line}: {}", ran.err);
+        assert_eq!(
+            (ran.status, ran.err.lines().count(), ran.err.contains(words)),
+            (status, 1, true),
+            "{line}: {}",
+            ran.err
+        );
     }
 }
 
@@ -145,11 +170,22 @@ async fn failures_are_one_line_with_a_useful_status() {
 async fn json_lines_are_published_in_bulk_and_a_bad_row_is_named() {
     let server = server(StoreKind::Sqlite).await;
     let cli = aimed_at(&server);
-    let publish = async |input: String| run(&cli, &["queue", "publish-batch", "--queue", "bulk", "--jsonl", "-", "--json"], input.as_bytes()).await;
-    let rows = |count| (0..count).map(|n| format!("{{\"payload\":{n},\"idempotency_key\":\"row-{n}\"}}\r\n")).collect::<String>();
+    let publish = async |input: String| {
+        run(&cli, &["queue", "publish-batch", "--queue", "bulk", "--jsonl", "-", "--json"], input.as_bytes())
+            .await
+    };
+    let rows = |count| {
+        (0..count)
+            .map(|n| format!("{{\"payload\":{n},\"idempotency_key\":\"row-{n}\"}}\r\n"))
+            .collect::<String>()
+    };
 
     let malformed = publish(format!("{}\n{{\"payload\":1,\"delay\":5}}\n{{oops\n", rows(2))).await;
-    assert!(malformed.status == 2 && malformed.err.contains("line 4: ") && malformed.err.contains("line 5: "), "{}", malformed.err);
+    assert!(
+        malformed.status == 2 && malformed.err.contains("line 4: ") && malformed.err.contains("line 5: "),
+        "{}",
+        malformed.err
+    );
     server.try_get("queue/get/bulk").await.refused(404, "bulk");
 
     let refused = publish(format!("{}{{\"payload\":1,\"delay_seconds\":1e9}}\n", rows(30))).await;
@@ -162,7 +198,8 @@ async fn json_lines_are_published_in_bulk_and_a_bad_row_is_named() {
 #[tokio::test(flavor = "multi_thread")]
 async fn tail_follows_a_delivery_to_its_end() {
     let server = server(StoreKind::Sqlite).await;
-    let id = server.post("queue/publish", json!({"queue": "watched", "payload": 1})).await["message_id"].clone();
+    let id =
+        server.post("queue/publish", json!({"queue": "watched", "payload": 1})).await["message_id"].clone();
     let mut tail = spawn(&aimed_at(&server), &["tail", "--queue", "watched"]);
     let mut out = lines(tail.stdout.take());
     assert!(line_with(&mut out, "pending").await.contains(id.as_str().unwrap()));
@@ -175,13 +212,21 @@ async fn tail_follows_a_delivery_to_its_end() {
 async fn the_demo_passes_its_own_checks_and_can_be_kept() {
     let launch = launch(StoreKind::Sqlite).await;
     let mut demo = spawn(&launch, &["demo", "--keep", "--json"]);
-    let report: Value = serde_json::from_str(&line_with(&mut lines(demo.stdout.take()), "crash").await).unwrap();
-    let counts = |pointer| (0..3).map(|n| report["subscribers"][n].pointer(pointer).unwrap().as_array().unwrap().len()).collect::<Vec<_>>();
+    let report: Value =
+        serde_json::from_str(&line_with(&mut lines(demo.stdout.take()), "crash").await).unwrap();
+    let counts = |pointer| {
+        (0..3)
+            .map(|n| report["subscribers"][n].pointer(pointer).unwrap().as_array().unwrap().len())
+            .collect::<Vec<_>>()
+    };
     assert_eq!((counts("/delivery/attempts"), counts("/receiver/results")), (vec![1, 2, 2], vec![1, 1, 1]));
 
     let mut err = lines(demo.stderr.take());
     let exports = line_with(&mut err, "export REKNOCK_URL").await;
-    let cli = exports.split(' ').filter_map(|pair| pair.split_once('=')).fold(launch.clone(), |cli, (name, value)| cli.env(name, value));
+    let cli = exports
+        .split(' ')
+        .filter_map(|pair| pair.split_once('='))
+        .fold(launch.clone(), |cli, (name, value)| cli.env(name, value));
     assert_eq!(data(&cli, "queue stats reminders").await["delayed"], 48);
     assert!(!std::path::Path::new(&launch.database.location).exists(), "the demo used the caller's database");
 

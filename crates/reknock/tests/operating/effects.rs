@@ -37,7 +37,11 @@ async fn on_sqlite_a_handler_runs_once_and_its_follow_up_goes_with_its_commit() 
     let application = Database::new(StoreKind::Sqlite).await;
     let mut connection = rusqlite::Connection::open(&application.location).unwrap();
     connection.execute_batch(SQLITE_SCRIPT).unwrap();
-    let server = launch(StoreKind::Postgres).await.args(&["--outbox", &format!("sqlite:{}", application.location)]).start().await;
+    let server = launch(StoreKind::Postgres)
+        .await
+        .args(&["--outbox", &format!("sqlite:{}", application.location)])
+        .start()
+        .await;
     for (event, fails, expected) in script() {
         let transaction = connection.transaction().unwrap();
         let applied = sqlite::apply_once(&transaction, "billing", event, |outbox| {
@@ -74,12 +78,22 @@ async fn a_webhook_verifies_with_its_own_secret_and_bytes_only() {
     let (server, receiver) = (server(StoreKind::Sqlite).await, Receiver::accepting().await);
     let private = format!("whsk_{}", "A".repeat(43));
     let subscriber = server.post("subscriber/create", json!({"url": receiver.url, "secret": private})).await;
-    server.post("event/publish", json!({"type": "t", "subject": "Zoë 100%25", "version": 3, "payload": {}})).await;
+    server
+        .post("event/publish", json!({"type": "t", "subject": "Zoë 100%25", "version": 3, "payload": {}}))
+        .await;
     let request = &receiver.wait_for(1).await[0];
 
     let verifier = WebhookVerifier::new(subscriber["public_key"].as_str().unwrap()).unwrap();
     let webhook = verifier.verify(&request.headers, &request.body).unwrap();
-    assert_eq!(webhook.key(), EventKey { id: request.header("webhook-id"), subject: Some("Zoë 100%25"), version: Some(3) });
+    assert_eq!(
+        webhook.key(),
+        EventKey { id: request.header("webhook-id"), subject: Some("Zoë 100%25"), version: Some(3) }
+    );
     assert!(verifier.verify(&request.headers, b"{ }").is_err());
-    assert!(WebhookVerifier::new("some other long secret").unwrap().verify(&request.headers, &request.body).is_err());
+    assert!(
+        WebhookVerifier::new("some other long secret")
+            .unwrap()
+            .verify(&request.headers, &request.body)
+            .is_err()
+    );
 }

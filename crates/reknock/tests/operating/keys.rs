@@ -16,8 +16,16 @@ async fn keyed(server: &Server, request: Value) -> Api {
 
 /// Written apart from the server's own table, so that a new operation must be thought about twice.
 fn scope_permits(scope: &str, id: &str, method: &str) -> bool {
-    let publishes = ["queue.publish", "queue.publish_batch", "webhook.send", "event.publish", "event.publish_batch", "payload.put"];
-    let consumes = ["queue.consume", "queue.ack", "queue.ack_batch", "queue.nack", "queue.extend", "payload.get"];
+    let publishes = [
+        "queue.publish",
+        "queue.publish_batch",
+        "webhook.send",
+        "event.publish",
+        "event.publish_batch",
+        "payload.put",
+    ];
+    let consumes =
+        ["queue.consume", "queue.ack", "queue.ack_batch", "queue.nack", "queue.extend", "payload.get"];
     match scope {
         "publish" => publishes.contains(&id),
         "consume" => consumes.contains(&id) || id.starts_with("claim."),
@@ -28,10 +36,15 @@ fn scope_permits(scope: &str, id: &str, method: &str) -> bool {
 
 async fn no_operation_is_open_to_a_key_that_should_not_have_it(store: StoreKind) {
     let server = server(store).await;
-    let mut keys = vec![("none", false, server.with_key(None)), ("none", false, server.with_key(Some("rk_0_0")))];
+    let mut keys =
+        vec![("none", false, server.with_key(None)), ("none", false, server.with_key(Some("rk_0_0")))];
     for scope in ["admin", "publish", "consume", "read"] {
         keys.push((scope, false, keyed(&server, json!({"name": scope, "scopes": [scope]})).await));
-        keys.push((scope, true, keyed(&server, json!({"name": scope, "scopes": [scope], "tenant": "acme"})).await));
+        keys.push((
+            scope,
+            true,
+            keyed(&server, json!({"name": scope, "scopes": [scope], "tenant": "acme"})).await,
+        ));
     }
     let mut operations = server.try_get("discovery").await.json()["capabilities"].as_array().unwrap().clone();
     assert!(operations.len() > 70);
@@ -39,7 +52,8 @@ async fn no_operation_is_open_to_a_key_that_should_not_have_it(store: StoreKind)
     for operation in &operations {
         let [id, method, template] = ["id", "method", "path"].map(|name| operation[name].as_str().unwrap());
         let path = template.split_once('{').map_or(template.to_owned(), |(path, _)| format!("{path}acme"));
-        let is_for_tenants = ["webhook", "event", "subscriber", "delivery", "tenant", "portal"].contains(&id.split('.').next().unwrap());
+        let is_for_tenants = ["webhook", "event", "subscriber", "delivery", "tenant", "portal"]
+            .contains(&id.split('.').next().unwrap());
         for (scope, has_tenant, api) in &keys {
             let status = api.send(api.request(method, &path)).await.unwrap().status;
             let expected = match *scope {
@@ -47,7 +61,11 @@ async fn no_operation_is_open_to_a_key_that_should_not_have_it(store: StoreKind)
                 _ if !scope_permits(scope, id, method) || (*has_tenant && !is_for_tenants) => Some(403),
                 _ => None,
             };
-            assert_eq!(Some(status).filter(|status| [401, 403].contains(status)), expected, "{id} with {scope}, tenant {has_tenant}");
+            assert_eq!(
+                Some(status).filter(|status| [401, 403].contains(status)),
+                expected,
+                "{id} with {scope}, tenant {has_tenant}"
+            );
         }
     }
 }
@@ -59,12 +77,19 @@ async fn a_tenant_s_key_reaches_nothing_of_another_s(store: StoreKind) {
     acme.post("subscriber/create", json!({"id": "hook", "url": receiver.url})).await;
     server.post("subscriber/create", json!({"id": "audit", "url": receiver.url, "tenant": "*"})).await;
     server.post("subscriber/create", json!({"id": "inner", "queue": "inner", "tenant": "acme"})).await;
-    let event = acme.post("event/publish", json!({"id": "evt_1", "type": "a", "payload": "private", "delay_seconds": 60})).await;
+    let event = acme
+        .post("event/publish", json!({"id": "evt_1", "type": "a", "payload": "private", "delay_seconds": 60}))
+        .await;
     let delivery = event["deliveries"][0]["id"].as_str().unwrap();
 
     // The operator's own subscribers got the event, and the tenant is not told of them.
     assert_eq!(server.get("event/get/evt_1?tenant=acme").await["deliveries"].as_array().unwrap().len(), 3);
-    for seen in [&event["deliveries"], &acme.get("event/get/evt_1").await["deliveries"], &acme.get("delivery/list").await["items"], &acme.get("subscriber/list").await["items"]] {
+    for seen in [
+        &event["deliveries"],
+        &acme.get("event/get/evt_1").await["deliveries"],
+        &acme.get("delivery/list").await["items"],
+        &acme.get("subscriber/list").await["items"],
+    ] {
         assert_eq!(seen.as_array().unwrap().len(), 1, "{seen}");
     }
     acme.try_get("subscriber/get/inner").await.refused(404, "inner");
@@ -79,12 +104,28 @@ async fn a_tenant_s_key_reaches_nothing_of_another_s(store: StoreKind) {
             _ => ("acme", 403),
         };
         let body = if id == "delivery.resolve" { r#"{"received":true}"# } else { "" };
-        assert_eq!(rival.send(rival.request(method, &format!("{path}{target}")).body(body)).await.unwrap().status, status, "{id}");
+        assert_eq!(
+            rival.send(rival.request(method, &format!("{path}{target}")).body(body)).await.unwrap().status,
+            status,
+            "{id}"
+        );
     }
-    for list in ["subscriber/list", "event/list", "delivery/list", "delivery/list?subscriber_id=hook", "delivery/list?event_id=evt_1"] {
+    for list in [
+        "subscriber/list",
+        "event/list",
+        "delivery/list",
+        "delivery/list?subscriber_id=hook",
+        "delivery/list?event_id=evt_1",
+    ] {
         assert_eq!(rival.get(list).await["items"], json!([]), "{list}");
     }
-    for path in ["subscriber/list?tenant=acme", "event/list?tenant=acme", "delivery/list?tenant=acme", "event/get/evt_1?tenant=acme", "webhook/secret?tenant=acme"] {
+    for path in [
+        "subscriber/list?tenant=acme",
+        "event/list?tenant=acme",
+        "delivery/list?tenant=acme",
+        "event/get/evt_1?tenant=acme",
+        "webhook/secret?tenant=acme",
+    ] {
         rival.try_get(path).await.refused(403, "rival");
     }
     for (path, body, words) in [
@@ -100,13 +141,19 @@ async fn a_tenant_s_key_reaches_nothing_of_another_s(store: StoreKind) {
         rival.try_post(path, body).await.refused(403, words);
     }
     rival.try_post("event/replay", json!({"subscriber_id": "hook"})).await.refused(404, "hook");
-    rival.try_post("subscriber/create", json!({"id": "hook", "url": receiver.url})).await.refused(409, "hook");
+    rival
+        .try_post("subscriber/create", json!({"id": "hook", "url": receiver.url}))
+        .await
+        .refused(409, "hook");
     assert_eq!(rival.post("delivery/cancel", json!({"subscriber_id": "hook"})).await["cancelled"], 0);
     assert_ne!(rival.get("webhook/secret").await, acme.get("webhook/secret").await);
 
     // A deleted subscriber's id, taken by another tenant, must not show or receive the first one's events.
     acme.post("subscriber/delete/hook", "").await;
-    rival.try_post("subscriber/create", json!({"id": "hook", "url": receiver.url})).await.refused(409, "hook");
+    rival
+        .try_post("subscriber/create", json!({"id": "hook", "url": receiver.url}))
+        .await
+        .refused(409, "hook");
     server.post("subscriber/create", json!({"id": "hook", "url": receiver.url, "tenant": "rival"})).await;
     acme.try_post(&format!("delivery/replay/{delivery}"), "").await.refused(409, "deleted");
 }
@@ -114,7 +161,11 @@ async fn a_tenant_s_key_reaches_nothing_of_another_s(store: StoreKind) {
 async fn keys_expire_are_revoked_and_are_limited(store: StoreKind) {
     let server = server(store).await;
     let brief = keyed(&server, json!({"name": "brief", "scopes": ["read"], "expires_in_seconds": 0.3})).await;
-    eventually("the key to expire", async || Some(brief.try_get("queue/list").await).filter(|it| it.status != 200)).await.refused(401, "expired");
+    eventually("the key to expire", async || {
+        Some(brief.try_get("queue/list").await).filter(|it| it.status != 200)
+    })
+    .await
+    .refused(401, "expired");
 
     let made = server.post("key/create", json!({"name": "ci", "scopes": ["read"]})).await;
     let (api, key) = (server.with_key(made["key"].as_str()), made["key"].as_str().unwrap());
@@ -136,25 +187,49 @@ async fn keys_expire_are_revoked_and_are_limited(store: StoreKind) {
 async fn stored_bytes(server: &Server, store: StoreKind) -> String {
     let location = &server.launch.database.location;
     if store == StoreKind::Sqlite {
-        let read = |suffix| String::from_utf8_lossy(&std::fs::read(format!("{location}{suffix}")).unwrap_or_default()).into_owned();
+        let read = |suffix| {
+            String::from_utf8_lossy(&std::fs::read(format!("{location}{suffix}")).unwrap_or_default())
+                .into_owned()
+        };
         return read("") + &read("-wal");
     }
     let sql = "SELECT settings FROM reknock_store.catalog UNION ALL SELECT route FROM reknock_store.messages WHERE route IS NOT NULL";
-    connect(location).await.query(sql, &[]).await.unwrap().iter().map(|row| String::from_utf8_lossy(row.get(0)).into_owned()).collect()
+    connect(location)
+        .await
+        .query(sql, &[])
+        .await
+        .unwrap()
+        .iter()
+        .map(|row| String::from_utf8_lossy(row.get(0)).into_owned())
+        .collect()
 }
 
 async fn stored_secrets_are_encrypted_and_need_their_key(store: StoreKind) {
     let (plain, receiver) = (launch(store).await, Receiver::accepting().await);
     let mut server = plain.start().await;
-    let early = server.post("subscriber/create", json!({"id": "early", "url": receiver.url})).await["secret"].clone();
-    assert!(stored_bytes(&server, store).await.contains(early.as_str().unwrap()), "the search would find a secret");
+    let early =
+        server.post("subscriber/create", json!({"id": "early", "url": receiver.url})).await["secret"].clone();
+    assert!(
+        stored_bytes(&server, store).await.contains(early.as_str().unwrap()),
+        "the search would find a secret"
+    );
     server.kill();
 
     let encrypted = plain.clone().env("REKNOCK_ENCRYPTION_KEY", "the right key, and long enough");
     let mut server = encrypted.start().await;
     let headers = json!({"authorization": "Bearer hidden-token"});
-    let late = server.post("subscriber/create", json!({"id": "late", "url": receiver.url, "headers": headers, "event_types": ["late"]})).await;
-    server.post("source/create", json!({"name": "shop", "provider": "shopify", "secrets": ["hidden-source-secret"]})).await;
+    let late = server
+        .post(
+            "subscriber/create",
+            json!({"id": "late", "url": receiver.url, "headers": headers, "event_types": ["late"]}),
+        )
+        .await;
+    server
+        .post(
+            "source/create",
+            json!({"name": "shop", "provider": "shopify", "secrets": ["hidden-source-secret"]}),
+        )
+        .await;
     server.post("webhook/send", json!({"url": receiver.url, "payload": 1, "headers": headers})).await;
     let key = server.post("key/create", json!({"name": "k", "scopes": ["read"]})).await["key"].clone();
     assert_eq!(receiver.wait_for(1).await[0].header("authorization"), "Bearer hidden-token");
@@ -166,7 +241,10 @@ async fn stored_secrets_are_encrypted_and_need_their_key(store: StoreKind) {
 
     for (launch, words) in [
         (plain.clone(), "set REKNOCK_ENCRYPTION_KEY"),
-        (plain.clone().env("REKNOCK_ENCRYPTION_KEY", "the wrong key, though long enough"), "REKNOCK_ENCRYPTION_KEY is not the key"),
+        (
+            plain.clone().env("REKNOCK_ENCRYPTION_KEY", "the wrong key, though long enough"),
+            "REKNOCK_ENCRYPTION_KEY is not the key",
+        ),
         (plain.clone().env("REKNOCK_ENCRYPTION_KEY", "short"), "at least 16"),
     ] {
         let refusal = launch.refusal().await;

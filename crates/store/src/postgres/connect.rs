@@ -20,16 +20,24 @@ pub struct Connector {
     fallback: Option<SslMode>,
 }
 
+/// As in libpq, a `?` in the password does not begin the parameters.
+fn split_query(url: &str) -> (&str, &str) {
+    let authority = url.split('/').nth(2).unwrap_or_default();
+    let host_at = authority.find('@').and(url.find('@')).unwrap_or(0);
+    url[host_at..].find('?').map_or((url, ""), |at| (&url[..host_at + at], &url[host_at + at + 1..]))
+}
+
 impl Connector {
     /// tokio-postgres knows three of libpq's six `sslmode` values and no certificate options,
     /// so those parameters are taken out of the URL and handled here.
     pub fn parse(url: &str) -> Result<Connector> {
-        let (base, query) = url.split_once('?').unwrap_or((url, ""));
+        let (base, query) = split_query(url);
         let (mut mode, mut options, mut rest) = (None, TlsOptions::default(), Vec::new());
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
             let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-            let value = percent_decode_str(value).decode_utf8_lossy().into_owned();
-            match key {
+            let [key, value] =
+                [key, value].map(|text| percent_decode_str(text).decode_utf8_lossy().into_owned());
+            match key.as_str() {
                 "sslmode" => mode = Some(value),
                 "sslrootcert" => options.roots = Some(value),
                 "sslcert" => options.certificate = Some(value),
@@ -95,5 +103,36 @@ impl Connector {
             .map_err(|_| Error::Unavailable("no answer in time".into()))??;
         tokio::spawn(connection);
         Ok(client)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+    use reknock_testkit::fuzz::{cases, damaged, odd_text, pick, text_of};
+
+    use super::*;
+
+    #[test]
+    fn no_password_or_spelling_changes_the_sslmode_and_no_error_shows_the_password() {
+        let modes =
+            [("disable", SslMode::Disable), ("prefer", SslMode::Prefer), ("require", SslMode::Require)];
+        for mut rng in cases() {
+            let (bare, escaped) = (text_of(&mut rng, "a?&=:#", 0..4), odd_text(&mut rng));
+            let password = format!("hidden{bare}{}", utf8_percent_encode(&escaped, NON_ALPHANUMERIC));
+            let (key, (mode, expected)) = (pick(&mut rng, &["sslmode", "ssl%6Dode"]), pick(&mut rng, &modes));
+            let mut parameters = [format!("{key}={mode}"), "application_name=a%26b".into()];
+            rng.shuffle(&mut parameters);
+            let url = format!("postgres://user:{password}@db.example:5433/jobs?{}", parameters.join("&"));
+
+            let config = Connector::parse(&url).unwrap().config;
+            assert_eq!(config.get_ssl_mode(), expected, "{url}");
+            assert_eq!(config.get_password(), Some(format!("hidden{bare}{escaped}").as_bytes()), "{url}");
+            assert_eq!((config.get_dbname(), config.get_application_name()), (Some("jobs"), Some("a&b")));
+
+            let odd = damaged(&mut rng, &url);
+            let refusal = Connector::parse(&odd).err().map(|error| error.to_string());
+            assert!(!refusal.as_ref().is_some_and(|it| it.contains("hidden")), "{odd:?}: {refusal:?}");
+        }
     }
 }

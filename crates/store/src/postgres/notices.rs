@@ -136,3 +136,28 @@ async fn relay(
         heard.try_send(Notice::Missed).ok();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, odd_text};
+
+    use super::*;
+
+    #[test]
+    fn every_lane_that_is_announced_is_heard_and_each_payload_fits() {
+        for mut rng in cases().take(50) {
+            let lanes = BTreeSet::from_iter((0..rng.usize(..1000)).map(|_| LaneId(rng.i64(..))));
+            let mut heard = Vec::new();
+            for payload in
+                encode(vec![Notice::Ready(Vec::from_iter(lanes.clone()))]).split('\'').skip(1).step_by(2)
+            {
+                let Notice::Ready(some) = decode(payload) else { panic!("{payload}") };
+                assert!(payload.len() < 8000);
+                heard.extend(some);
+            }
+            assert_eq!(heard, Vec::from_iter(lanes));
+            // Anyone with access to the database can notify.
+            assert!(matches!(decode(&odd_text(&mut rng)), Notice::Ready(_)));
+        }
+    }
+}

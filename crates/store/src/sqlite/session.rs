@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use futures_util::future::BoxFuture;
 use rusqlite::types::ValueRef;
 use rusqlite::{CachedStatement, Connection};
+use tokio::runtime::{Handle, RuntimeFlavor};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::task::block_in_place;
 
 use crate::driver::{Row, Session, Value, Write};
 use crate::{Error, Result};
@@ -57,6 +57,14 @@ impl Pool {
         session.link().roll_back();
         block_in_place(|| session.link().query(begin, &[Vec::new()]))?;
         Ok(session)
+    }
+}
+
+/// Lets the runtime's other tasks move to another thread meanwhile, if it has one.
+fn block_in_place<T>(work: impl FnOnce() -> T) -> T {
+    match Handle::current().runtime_flavor() {
+        RuntimeFlavor::CurrentThread => work(),
+        _ => tokio::task::block_in_place(work),
     }
 }
 

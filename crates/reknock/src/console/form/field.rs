@@ -188,3 +188,43 @@ impl Field {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_core::Time;
+    use reknock_testkit::fuzz::{cases, damaged, odd_text};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_form_that_is_sent_back_untouched_changes_nothing() {
+        for mut rng in cases() {
+            let (line, span) =
+                (format!("<{}>", odd_text(&mut rng).replace('\n', "")), Span(rng.i64(0..1 << 34)));
+            let time = Time(rng.i64(0..1 << 32) * 1000);
+            assert_eq!(format::parse_time(&format::exact(time)), Ok(time));
+            for (kind, value) in [
+                (Kind::Text, json!(line)),
+                (Kind::Number, json!(rng.i64(..))),
+                (Kind::Duration, json!(span)),
+                (Kind::Durations, json!([span, 5])),
+                (Kind::Time, json!(time)),
+                (Kind::Lines, json!([line, "b"])),
+                (Kind::Headers, json!({"x-a": line, "x-b": ""})),
+                // Long enough to be shown indented.
+                (Kind::Json, json!({&line: [line, {}, [[]]], "padding": "x".repeat(120)})),
+            ] {
+                let field = field("name", "", kind);
+                let read = |text: &str| field.read(text).ok().and_then(|json| json.parse::<Value>().ok());
+                let shown = field.write(&value.clone().into());
+                assert_eq!(read(&shown), Some(value.clone()), "{shown:?}");
+                if let (Some(odd), false) =
+                    (read(&damaged(&mut rng, &shown)), matches!(field.kind, Kind::Json))
+                {
+                    assert_eq!(std::mem::discriminant(&odd), std::mem::discriminant(&value));
+                }
+            }
+        }
+    }
+}
