@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use crate::{LaneId, NodeId, Span};
+use crate::{LaneId, NodeId};
 
 pub const HEARTBEAT_EVERY: Duration = Duration::from_secs(1);
 /// Long enough to outlast a wait on a frozen node's locks, short enough to move on within 15 s.

@@ -4,7 +4,7 @@ use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use proptest::prelude::*;
-use reknock_core::matching::LazyJson;
+use reknock_core::json::LazyJson;
 use reknock_core::provider::{BodyHmac, Encoding, HashKind, Locators, Provider, check_locator};
 use reknock_core::signature::{Signer, Verifier};
 use reknock_core::{Span, Word};
