@@ -22,7 +22,7 @@ export interface VerifiedWebhook {
 }
 
 function header(headers: RequestHeaders, name: string): string | undefined {
-  const entries = Symbol.iterator in headers ? [...(headers as Headers)] : Object.entries(headers);
+  const entries = Symbol.iterator in headers ? [...headers] : Object.entries(headers);
   const value = entries.find(([key]) => key.toLowerCase() === name)?.[1];
   return value ? [value].flat().join(" ") : undefined;
 }

@@ -31,6 +31,10 @@ impl Connector {
     /// tokio-postgres knows three of libpq's six `sslmode` values and no certificate options,
     /// so those parameters are taken out of the URL and handled here.
     pub fn parse(url: &str) -> Result<Connector> {
+        // Anything else would be read as `key=value` settings, and quoted back with its password.
+        if !crate::is_postgres_url(url) {
+            return Err(Error::Setup("a PostgreSQL URL must begin with postgres://".into()));
+        }
         let (base, query) = split_query(url);
         let (mut mode, mut options, mut rest) = (None, TlsOptions::default(), Vec::new());
         for pair in query.split('&').filter(|pair| !pair.is_empty()) {
