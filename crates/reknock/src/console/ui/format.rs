@@ -34,11 +34,11 @@ pub fn list(items: &[impl ToString]) -> String {
 /// A measured length of time, to about two figures.
 pub fn duration(span: Span) -> String {
     let (unit, name) = match span.0 {
-        0 => return "0 s".to_owned(),
-        ..1000 => return format!("{} ms", span.0),
-        ..60_000 => (Span::seconds(1), "s"),
-        ..3_600_000 => (Span::minutes(1), "min"),
-        ..172_800_000 => (Span::hours(1), "h"),
+        ..=0 => return "0 s".to_owned(),
+        1..1000 => return format!("{} ms", span.0),
+        1000..60_000 => (Span::seconds(1), "s"),
+        60_000..3_600_000 => (Span::minutes(1), "min"),
+        3_600_000..172_800_000 => (Span::hours(1), "h"),
         _ => (Span::days(1), "d"),
     };
     let amount = span.0 as f64 / unit.0 as f64;
@@ -64,8 +64,8 @@ fn relative(time: Time, now: Time) -> String {
     let distance = Span((time - now).0.saturating_abs());
     let amount = match distance.0 {
         ..1000 => return "just now".to_owned(),
-        ..60_000 => format!("{} s", distance.0 / 1000),
-        ..3_600_000 => format!("{} min", distance.0 / 60_000),
+        1000..60_000 => format!("{} s", distance.0 / 1000),
+        60_000..3_600_000 => format!("{} min", distance.0 / 60_000),
         _ => duration(distance),
     };
     if time > now { format!("in {amount}") } else { format!("{amount} ago") }
