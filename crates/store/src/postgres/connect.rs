@@ -67,7 +67,12 @@ impl Connector {
             }
         };
         let mut config: Config = format!("{base}?{}", rest.join("&")).parse().map_err(|error| {
-            Error::Setup(format!("the PostgreSQL URL is not valid: {}", Error::from(error)))
+            // The parser quotes a parameter that it does not know, which may be part of a password.
+            let cause = match query.contains(['@', '?']) {
+                true => "percent-encode any @, ? or / in its password".to_owned(),
+                false => Error::from(error).to_string(),
+            };
+            Error::Setup(format!("the PostgreSQL URL is not valid: {cause}"))
         })?;
         config
             .ssl_mode(first)
