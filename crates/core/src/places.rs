@@ -108,10 +108,19 @@ impl Places {
         called
     }
 
+    /// The most that a lane with so many out could take now.
+    pub fn spare(&self, requests_out: u64) -> u64 {
+        self.open_to(requests_out).saturating_sub(self.taken.requests)
+    }
+
+    fn open_to(&self, requests_out: u64) -> u64 {
+        self.capacity.requests.max(1) * eighths_for(requests_out) / 8
+    }
+
     /// A lane that has something out leaves a place for each lane in line.
     fn has_place(&self, requests_out: u64, in_line: usize) -> bool {
         let spoken_for = self.taken.requests + if requests_out > 0 { in_line as u64 } else { 0 };
-        spoken_for < self.capacity.requests.max(1) * eighths_for(requests_out) / 8
+        spoken_for < self.open_to(requests_out)
     }
 
     fn has_bytes(&self, &Waiter { lane, out, size }: &Waiter) -> bool {

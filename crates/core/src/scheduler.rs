@@ -118,10 +118,12 @@ impl Scheduler {
         self.lanes.get(&lane).is_some_and(|lane| lane.has_backlog)
     }
 
-    /// The lane has ready work: give it a turn.
+    /// The lane has ready work: give it a turn, unless it is waiting to be called.
     pub fn offer(&mut self, lane: LaneId) {
         self.lanes.entry(lane).or_default().has_backlog = true;
-        self.enrol(lane);
+        if !self.places.is_waiting(lane) {
+            self.enrol(lane);
+        }
     }
 
     /// The lane comes from another node, which may just have spent its burst.
@@ -186,7 +188,8 @@ impl Scheduler {
         self.alarms.extend(time.map(|time| (time, id)));
     }
 
-    /// How many attempts the lane's own limits let it start now.
+    /// How many attempts are worth fetching for the lane now. While the node has no place to spare
+    /// that is one, with which it takes its place in line.
     pub fn room(&mut self, id: LaneId, limits: &Limits, now: Time) -> u32 {
         let lane = self.lanes.entry(id).or_default();
         let out = lane.out.requests as u32 + self.elsewhere.get(&id).copied().unwrap_or(0);
@@ -202,6 +205,7 @@ impl Scheduler {
             (Gate::Probe, Ok(_)) => (1u32.saturating_sub(out), None),
             (Gate::Open, Ok(tokens)) => (limits.max_concurrency.saturating_sub(out).min(tokens), None),
         };
+        let room = u64::from(room).min(self.places.spare(lane.out.requests).max(1)) as u32;
         self.set_alarm(id, alarm);
         if room == 0 {
             self.places.withdraw(id);

@@ -2,6 +2,8 @@
 //!
 //! Statements are written for PostgreSQL, with `$1` parameters, `= ANY($1)` lists and row locks.
 //! SQLite's driver rewrites the first two and drops the third, since it has only one writer.
+//! The first row of an index is `ORDER BY … LIMIT 1`: PostgreSQL plans `min()` on a table that is
+//! still small as a read of the whole index, and keeps that plan.
 
 use std::borrow::Cow;
 

@@ -53,7 +53,8 @@ impl Sender {
             let reused = kept_alive.is_some();
             let mut connection = match kept_alive.take() {
                 Some(connection) => connection,
-                None => match self.connector.connect(&address, guard, tenant, deadline).await {
+                // Boxed, or every push would carry room for a TLS handshake while it waits.
+                None => match Box::pin(self.connector.connect(&address, guard, tenant, deadline)).await {
                     Ok(connection) => connection,
                     Err(unreached) => return unreached,
                 },

@@ -40,7 +40,12 @@ impl Drop for Report {
 }
 
 /// Sends an attempt that was claimed in a transaction which began at `claimed`.
-pub fn spawn(engine: &Engine, catalog: Arc<Catalog>, leased: Leased, claimed: Instant) {
+pub fn send(
+    engine: &Engine,
+    catalog: Arc<Catalog>,
+    leased: Leased,
+    claimed: Instant,
+) -> impl Future<Output = ()> + use<> {
     let Leased { delivery, message } = &leased;
     let pushed = Pushed {
         delivery: delivery.id,
@@ -52,13 +57,13 @@ pub fn spawn(engine: &Engine, catalog: Arc<Catalog>, leased: Leased, claimed: In
         catalog: catalog.clone(),
     };
     let mut report = Report { engine: engine.clone(), pushed: Some(pushed) };
-    tokio::spawn(async move {
+    async move {
         let answer = attempt(&report.engine, &catalog, &leased, claimed).await;
         if let Some(pushed) = &mut report.pushed {
             pushed.answer = answer;
         }
         drop(report);
-    });
+    }
 }
 
 async fn attempt(engine: &Engine, catalog: &Catalog, leased: &Leased, claimed: Instant) -> Answer {

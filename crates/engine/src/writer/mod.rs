@@ -26,7 +26,7 @@ pub use inbox::{Inbox, Input};
 use lanes::Lanes;
 use membership::Pulse;
 use reknock_store::Error as StoreError;
-use tokio::runtime::{Handle, RuntimeFlavor};
+use tokio::runtime::{Builder, Handle, RuntimeFlavor};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::Instant;
 
@@ -43,6 +43,8 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 
 struct Writer {
     engine: Engine,
+    /// Where pushes run.
+    workers: Handle,
     inputs: UnboundedReceiver<Input>,
     commands: VecDeque<Command>,
     /// Ends of pushes that could not be stored yet.
@@ -54,12 +56,14 @@ struct Writer {
     stop_by: Option<Instant>,
 }
 
-/// Joins the installation, then runs the writer on a thread of its own, where SQLite may block.
+/// Joins the installation, then runs the writer on a thread and a runtime of its own, where
+/// SQLite may block and PostgreSQL's answers are read at once.
 pub async fn start(engine: &Engine, inputs: UnboundedReceiver<Input>) -> Result<()> {
     membership::join(engine).await?;
     let writer = Writer {
         lanes: Lanes::new(&engine.config),
         engine: engine.clone(),
+        workers: Handle::current(),
         commands: VecDeque::new(),
         unsettled: Vec::new(),
         pulse: Pulse::new(),
@@ -67,7 +71,7 @@ pub async fn start(engine: &Engine, inputs: UnboundedReceiver<Input>) -> Result<
         stop_by: None,
         inputs,
     };
-    let (runtime, engine) = (Handle::current(), engine.clone());
+    let engine = engine.clone();
     let run = async move || {
         let (_ended, if_it_panics) =
             (engine.writer_ended.clone().drop_guard(), engine.broken.clone().drop_guard());
@@ -75,11 +79,13 @@ pub async fn start(engine: &Engine, inputs: UnboundedReceiver<Input>) -> Result<
         if_it_panics.disarm();
         drop(engine);
     };
-    if runtime.runtime_flavor() == RuntimeFlavor::CurrentThread {
+    if Handle::current().runtime_flavor() == RuntimeFlavor::CurrentThread {
         tokio::task::spawn_local(run());
         return Ok(());
     }
-    let thread = std::thread::Builder::new().name("writer".into()).spawn(move || runtime.block_on(run()));
+    let thread = Builder::new_current_thread().enable_all().build().and_then(|runtime| {
+        std::thread::Builder::new().name("writer".into()).spawn(move || runtime.block_on(run()))
+    });
     thread.map(drop).map_err(|error| Error::unavailable(format!("cannot start the writer: {error}")))
 }
 
@@ -228,7 +234,7 @@ impl Writer {
     fn follow_up(&mut self, commands: Vec<Command>, committed: Committed) {
         for leased in committed.pushes {
             self.lanes.out.insert((leased.delivery.id, leased.delivery.attempt_count));
-            push::spawn(&self.engine, committed.catalog.clone(), leased, committed.began);
+            self.workers.spawn(push::send(&self.engine, committed.catalog.clone(), leased, committed.began));
         }
         self.lanes.polls.serve(committed.pulls, &self.engine);
         let mut put_off = Vec::new();

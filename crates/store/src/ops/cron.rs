@@ -57,8 +57,9 @@ impl Tx {
     }
 
     pub async fn next_cron_tick(&mut self) -> Result<Option<Time>> {
-        let sql = "SELECT min(next_run_at) FROM cron_jobs WHERE next_run_at IS NOT NULL";
-        Ok(self.column(sql, vec![]).await?.pop().flatten())
+        let sql =
+            "SELECT next_run_at FROM cron_jobs WHERE next_run_at IS NOT NULL ORDER BY next_run_at LIMIT 1";
+        Ok(self.column(sql, vec![]).await?.pop())
     }
 
     pub async fn cron_runs(&mut self, job: Id, before: Id, most: usize) -> Result<Vec<CronRun>> {

@@ -72,19 +72,16 @@ impl Tx {
 
     /// The first timer later than `time`.
     pub async fn next_wake_after(&mut self, time: Time) -> Result<Option<Time>> {
-        Ok(self
-            .column("SELECT min(wake_at) FROM live WHERE wake_at > $1", vec![time.value()])
-            .await?
-            .pop()
-            .flatten())
+        let sql = "SELECT wake_at FROM live WHERE wake_at > $1 ORDER BY wake_at LIMIT 1";
+        Ok(self.column(sql, vec![time.value()]).await?.pop())
     }
 
     /// Every lane with ready work, at one index probe for each.
     pub async fn ready_lanes(&mut self) -> Result<Vec<LaneId>> {
         let sql = "WITH RECURSIVE lanes (lane) AS (
-                SELECT min(lane) FROM live WHERE phase = 1
+                SELECT (SELECT lane FROM live WHERE phase = 1 ORDER BY lane LIMIT 1)
                 UNION ALL
-                SELECT (SELECT min(lane) FROM live WHERE phase = 1 AND lane > lanes.lane)
+                SELECT (SELECT lane FROM live WHERE phase = 1 AND lane > lanes.lane ORDER BY lane LIMIT 1)
                 FROM lanes WHERE lane IS NOT NULL)
             SELECT lane FROM lanes WHERE lane IS NOT NULL";
         self.column(sql, vec![]).await
@@ -93,11 +90,13 @@ impl Tx {
     /// When the longest-waiting ready delivery of each lane came due.
     pub async fn oldest_ready(&mut self, lanes: &[LaneId]) -> Result<HashMap<LaneId, Time>> {
         let sql = "WITH RECURSIVE levels (priority) AS (
-                SELECT max(priority) FROM live WHERE lane = $1 AND phase = 1
+                SELECT (SELECT priority FROM live WHERE lane = $1 AND phase = 1 ORDER BY priority DESC LIMIT 1)
                 UNION ALL
-                SELECT (SELECT max(priority) FROM live WHERE lane = $1 AND phase = 1 AND priority < levels.priority)
+                SELECT (SELECT priority FROM live WHERE lane = $1 AND phase = 1 AND priority < levels.priority
+                    ORDER BY priority DESC LIMIT 1)
                 FROM levels WHERE priority IS NOT NULL)
-            SELECT min((SELECT min(due_at) FROM live WHERE lane = $1 AND phase = 1 AND priority = top.priority))
+            SELECT min((SELECT due_at FROM live WHERE lane = $1 AND phase = 1 AND priority = top.priority
+                ORDER BY due_at LIMIT 1))
             FROM (SELECT priority FROM levels LIMIT $2) AS top";
         let each: Vec<_> = lanes.iter().map(|lane| vec![lane.value(), count(PRIORITIES_SEARCHED)]).collect();
         let mut oldest = HashMap::new();

@@ -1,8 +1,14 @@
 //! From a `postgres://` URL to connections.
 
+use std::future::poll_fn;
+use std::pin::pin;
 use std::time::Duration;
 
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use percent_encoding::percent_decode_str;
+use tokio::runtime::Handle;
+use tokio::task::JoinHandle;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -18,6 +24,31 @@ pub struct Connector {
     pub tls: MakeRustlsConnect,
     /// `allow` and `prefer` try the other way when the first is turned down.
     fallback: Option<SslMode>,
+}
+
+/// Makes a pool's connections on one runtime, whichever asks for them.
+pub struct ConnectOn {
+    pub runtime: Handle,
+    pub tls: MakeRustlsConnect,
+}
+
+impl deadpool_postgres::Connect for ConnectOn {
+    fn connect(
+        &self,
+        config: &Config,
+    ) -> BoxFuture<'_, std::result::Result<(Client, JoinHandle<()>), tokio_postgres::Error>> {
+        let config = config.clone();
+        Box::pin(async move {
+            let mut connecting = pin!(config.connect(self.tls.clone()));
+            // A socket belongs to the runtime that is current when it is opened.
+            let (client, connection) = poll_fn(|context| {
+                let _entered = self.runtime.enter();
+                connecting.as_mut().poll(context)
+            })
+            .await?;
+            Ok((client, self.runtime.spawn(connection.map(drop))))
+        })
+    }
 }
 
 /// As in libpq, a `?` in the password does not begin the parameters.

@@ -7,11 +7,12 @@ mod tls;
 
 use std::time::Duration;
 
-use connect::Connector;
-use deadpool_postgres::{Hook, HookError, Manager, Pool, Runtime};
+use connect::{ConnectOn, Connector};
+use deadpool_postgres::{Hook, HookError, Manager, ManagerConfig, Pool, Runtime};
 use futures_util::future::BoxFuture;
 use notices::Notices;
 use session::{PostgresSession, Stopwatch};
+use tokio::runtime::Handle;
 use tokio_postgres::error::SqlState;
 
 use crate::driver::{Access, CleanupLag, Driver, Notice, Session, Value};
@@ -55,6 +56,10 @@ const CLEANUP_LAG: &str = "
         (SELECT max(age(xmin)) FROM pg_replication_slots))::bigint";
 
 pub struct Postgres {
+    /// The runtime that opened the store.
+    home: Handle,
+    /// One connection, driven by the runtime that uses it, so that the writer's round trips do not
+    /// wait behind other tasks.
     batches: Pool,
     others: Pool,
     /// On the batches' connection, which the heartbeat keeps in use.
@@ -91,17 +96,20 @@ impl Postgres {
             Error::Setup(_) => error,
             other => Error::Setup(format!("cannot set up the schema reknock_store: {other}")),
         })?;
+        let (Connector { config, tls, .. }, home) = (connector, Handle::current());
+        let at_home = ConnectOn { runtime: home.clone(), tls: tls.clone() };
         Ok(Postgres {
-            batches: pool(&connector, 1)?,
-            others: pool(&connector, readers)?,
+            batches: pool(Manager::new(config.clone(), tls), 1)?,
+            others: pool(Manager::from_connect(config, at_home, ManagerConfig::default()), readers)?,
+            home,
             stopwatch: Stopwatch::default(),
             notices,
         })
     }
 }
 
-fn pool(connector: &Connector, size: usize) -> Result<Pool> {
-    Pool::builder(Manager::new(connector.config.clone(), connector.tls.clone()))
+fn pool(manager: Manager, size: usize) -> Result<Pool> {
+    Pool::builder(manager)
         .max_size(size)
         .runtime(Runtime::Tokio1)
         .create_timeout(Some(connect::CONNECT_TIMEOUT))
@@ -167,7 +175,8 @@ impl Driver for Postgres {
                 }
                 other => Error::Unavailable(other.to_string()),
             })?;
-            Ok(Box::new(PostgresSession::new(client, begin, stopwatch)) as Box<dyn Session>)
+            Ok(Box::new(PostgresSession::new(client, begin, stopwatch, self.home.clone()))
+                as Box<dyn Session>)
         })
     }
 

@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 use bytes::BytesMut;
 use deadpool_postgres::Object;
 use futures_util::future::{BoxFuture, join, poll_immediate};
+use tokio::runtime::Handle;
+use tokio_postgres::Client;
 use tokio_postgres::types::{IsNull, ToSql, Type, to_sql_checked};
-use tokio_postgres::{Client, Statement};
 
 use crate::driver::{Kind, Row, Session, Table, Value, Write};
 use crate::{Error, Result};
@@ -37,6 +38,8 @@ impl Stopwatch {
 }
 
 pub struct PostgresSession {
+    /// Where a dropped transaction is rolled back.
+    home: Handle,
     stopwatch: Option<Stopwatch>,
     client: Option<Object>,
     /// Sent along with the first statement.
@@ -90,17 +93,19 @@ fn read_row(row: &tokio_postgres::Row) -> Result<Row> {
     row.columns().iter().enumerate().map(read).collect()
 }
 
-/// Any number of rows in one statement, as one array for each column.
+/// Any number of rows in one statement, as one array for each column. In the select list `unnest`
+/// streams its rows, where in `FROM` it would store them first.
 fn insert_sql(table: &Table, overwrite: bool) -> String {
     let array = |(index, (_, kind)): (usize, &(&str, Kind))| match kind {
-        Kind::Int => format!("${}::bigint[]", index + 1),
-        Kind::Text => format!("${}::text[]", index + 1),
-        Kind::Blob => format!("${}::bytea[]", index + 1),
+        Kind::Int => format!("unnest(${}::bigint[])", index + 1),
+        Kind::Text => format!("unnest(${}::text[])", index + 1),
+        Kind::Blob => format!("unnest(${}::bytea[])", index + 1),
     };
     let arrays: Vec<String> = table.columns.iter().enumerate().map(array).collect();
-    table.insert_sql(&format!("SELECT * FROM unnest({})", arrays.join(", ")), overwrite)
+    table.insert_sql(&format!("SELECT {}", arrays.join(", ")), overwrite)
 }
 
+type Call<'a> = (Cow<'a, str>, Vec<&'a (dyn ToSql + Sync)>);
 type Answer<T> = std::result::Result<T, tokio_postgres::Error>;
 
 async fn simple(client: &Client, sql: Option<&str>) -> Answer<()> {
@@ -110,13 +115,20 @@ async fn simple(client: &Client, sql: Option<&str>) -> Answer<()> {
     }
 }
 
-async fn query(
-    client: &Client,
-    statement: &Statement,
-    params: &[Value<'_>],
-) -> Answer<Vec<tokio_postgres::Row>> {
-    let params: Vec<&(dyn ToSql + Sync)> = params.iter().map(|value| value as _).collect();
-    client.query(statement, &params).await
+fn call<'a>(sql: impl Into<Cow<'a, str>>, params: &'a [impl ToSql + Sync]) -> Call<'a> {
+    (sql.into(), params.iter().map(|value| value as _).collect())
+}
+
+/// `unnest` fills up a short array with NULLs, so those at the end of a column are not sent.
+fn columns<'a>(write: &'a Write<'a>) -> Vec<Vec<&'a Value<'a>>> {
+    let Write::Rows { table, values, .. } = write else { return Vec::new() };
+    let width = table.columns.len();
+    let column = |index| {
+        let cells = values.iter().skip(index).step_by(width);
+        let length = cells.clone().rposition(|cell| !matches!(cell, Value::Null)).map_or(0, |last| last + 1);
+        cells.take(length).collect()
+    };
+    (0..width).map(column).collect()
 }
 
 /// Starts every query and then `last`, in order, in one poll. `join_all` gives way part of the way
@@ -155,12 +167,12 @@ async fn in_order<T>(
 }
 
 impl PostgresSession {
-    pub fn new(client: Object, begin: String, stopwatch: Option<Stopwatch>) -> PostgresSession {
-        PostgresSession { stopwatch, client: Some(client), begin: Some(begin), committed: false }
+    pub fn new(client: Object, begin: String, stopwatch: Option<Stopwatch>, home: Handle) -> PostgresSession {
+        PostgresSession { home, stopwatch, client: Some(client), begin: Some(begin), committed: false }
     }
 
     /// Sends all the calls, and `COMMIT` if asked, before it waits for any answer.
-    async fn pipeline(&mut self, calls: &[(&str, &[Value<'_>])], commit: bool) -> Result<Vec<Row>> {
+    async fn pipeline(&mut self, calls: &[Call<'_>], commit: bool) -> Result<Vec<Row>> {
         let client =
             self.client.as_ref().ok_or_else(|| Error::Unavailable("the connection was lost".into()))?;
         let (begin, _running) = (self.begin.take(), self.stopwatch.as_ref().map(Stopwatch::start));
@@ -171,7 +183,7 @@ impl PostgresSession {
             }
             let mut queries = Vec::new();
             for (statement, (_, params)) in statements.iter().zip(calls) {
-                queries.push(query(client, statement, params));
+                queries.push(client.query(statement, params));
             }
             // A request leaves when its future is first polled, and these are polled in order.
             let ended = simple(client, commit.then_some("COMMIT"));
@@ -194,29 +206,23 @@ impl PostgresSession {
 impl Session for PostgresSession {
     fn query<'a>(&'a mut self, sql: &'a str, each: &'a [Vec<Value<'a>>]) -> BoxFuture<'a, Result<Vec<Row>>> {
         Box::pin(async move {
-            let calls: Vec<_> = each.iter().map(|params| (sql, params.as_slice())).collect();
+            let calls: Vec<_> = each.iter().map(|params| call(sql, params)).collect();
             self.pipeline(&calls, false).await
         })
     }
 
     fn write<'a>(&'a mut self, writes: &'a [Write<'a>], commit: bool) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
-            let statements: Vec<(String, Vec<Value<'_>>)> = writes.iter().map(statement).collect();
-            let calls: Vec<_> =
-                statements.iter().map(|(sql, params)| (sql.as_str(), params.as_slice())).collect();
+            let columns: Vec<_> = writes.iter().map(columns).collect();
+            let mut calls = Vec::new();
+            for (write, columns) in writes.iter().zip(&columns) {
+                calls.push(match write {
+                    Write::Statement { sql, params } => call(*sql, params),
+                    Write::Rows { table, overwrite, .. } => call(insert_sql(table, *overwrite), columns),
+                });
+            }
             self.pipeline(&calls, commit).await.map(drop)
         })
-    }
-}
-
-fn statement<'a>(write: &Write<'a>) -> (String, Vec<Value<'a>>) {
-    match write {
-        Write::Statement { sql, params } => ((*sql).to_owned(), params.clone()),
-        Write::Rows { table, overwrite, values } => {
-            let width = table.columns.len();
-            let column = |index| Value::List(values.iter().skip(index).step_by(width).cloned().collect());
-            (insert_sql(table, *overwrite), (0..width).map(column).collect())
-        }
     }
 }
 
@@ -226,8 +232,7 @@ impl Drop for PostgresSession {
         let Some(client) = self.client.take().filter(|_| !self.committed && self.begin.is_none()) else {
             return;
         };
-        let Ok(runtime) = tokio::runtime::Handle::try_current() else { return drop(Object::take(client)) };
-        runtime.spawn(async move {
+        self.home.spawn(async move {
             if !matches!(
                 tokio::time::timeout(ROUND_TRIP_TIMEOUT, client.batch_execute("ROLLBACK")).await,
                 Ok(Ok(()))
