@@ -90,6 +90,8 @@ async fn main() {
                 .iter()
                 .filter(|kind| args.systems.is_empty() || args.systems.contains(kind))
             {
+                // Otherwise this run's commits wait for what the last one left unwritten.
+                assert!(std::process::Command::new("sync").status().unwrap().success());
                 let out = &mut results.of(kind);
                 match scenario {
                     Scenario::One => scenarios::push(kind, "One subscriber", 1, false, out).await,
