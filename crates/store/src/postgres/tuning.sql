@@ -17,9 +17,13 @@ ALTER TABLE history SET (fillfactor = 70);
 ALTER TABLE lane_health SET (fillfactor = 50);
 ALTER TABLE order_groups SET (fillfactor = 70, autovacuum_vacuum_scale_factor = 0.02);
 
--- Retention deletes from these in small steps. Vacuum early, so that new rows reuse the room.
-ALTER TABLE messages SET (autovacuum_vacuum_scale_factor = 0.02, toast.autovacuum_vacuum_scale_factor = 0.02);
-ALTER TABLE ledger SET (autovacuum_vacuum_scale_factor = 0.02);
-ALTER TABLE attempts SET (autovacuum_vacuum_scale_factor = 0.02);
+-- Retention deletes from these in small steps. Vacuum early, so that new rows reuse the room. At
+-- the default cost limit of 200, vacuum only just keeps up with a busy node.
+ALTER TABLE messages SET (
+    autovacuum_vacuum_scale_factor = 0.02, toast.autovacuum_vacuum_scale_factor = 0.02,
+    autovacuum_vacuum_cost_limit = 1000, toast.autovacuum_vacuum_cost_limit = 1000
+);
+ALTER TABLE ledger SET (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_cost_limit = 1000);
+ALTER TABLE attempts SET (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_cost_limit = 1000);
 ALTER TABLE dedup SET (autovacuum_vacuum_scale_factor = 0.02);
 ALTER TABLE claims SET (autovacuum_vacuum_scale_factor = 0.02);
