@@ -102,7 +102,7 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
     if route.method == Method::GET {
         let fields = request["properties"].as_object().into_iter().flatten();
         parameters
-            .extend(fields.map(|(name, schema)| json!({ "name": name, "in": "query", "schema": schema })));
+            .extend(fields.map(|(name, schema)| json!({ "name": name, "in": "query", "allowEmptyValue": true, "schema": schema })));
     } else {
         let is_required = request.get("required").is_some();
         operation["requestBody"] = content("", media_type(route.takes_raw_body()), request);

@@ -22,6 +22,7 @@ const OCTETS: &str = "application/octet-stream";
 
 /// What a request brought, beside its path and caller.
 pub struct Input {
+    pub is_change: bool,
     pub query: String,
     pub content_type: Option<String>,
     pub bytes: Bytes,
@@ -114,6 +115,12 @@ fn parse_query<T: DeserializeOwned>(query: &str) -> Result<T> {
 }
 
 fn parse<T: DeserializeOwned>(input: Input) -> Result<T> {
+    // `cancel?queue=q&label=$UNSET` must not cancel the whole queue.
+    if input.is_change
+        && let Some((name, _)) = form_urlencoded::parse(input.query.as_bytes()).find(|it| it.1.is_empty())
+    {
+        return Err(Error::invalid(format!("`{name}` is empty; give it a value, or leave it out")));
+    }
     match (input.query.is_empty(), input.bytes.trim_ascii()) {
         (true, _) => parse_request(&input.bytes),
         (false, b"" | b"{}") => parse_query(&input.query),

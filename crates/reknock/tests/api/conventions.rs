@@ -10,6 +10,7 @@ use crate::{launch, server};
 on_both_stores!(
     every_failure_has_the_same_shape,
     requests_are_read_as_clients_write_them,
+    an_empty_filter_does_not_widen_a_change,
     lists_skip_and_repeat_nothing,
 );
 
@@ -120,6 +121,17 @@ async fn requests_are_read_as_clients_write_them(store: StoreKind) {
     let odd_id = json!({"id": "a/b c?d#e%f+g", "type": "a", "payload": null});
     server.post("event/publish", &odd_id).await;
     assert_has(&server.get("event/get/a%2Fb%20c%3Fd%23e%25f+g").await, odd_id);
+}
+
+async fn an_empty_filter_does_not_widen_a_change(store: StoreKind) {
+    let server = server(store).await;
+    server.post("queue/publish", json!({"queue": "q", "payload": 1, "label": "kept"})).await;
+    for field in ["label", "tenant", "subscriber_id", "event_id", "idempotency_key", "since", "state"] {
+        server.try_post(&format!("delivery/cancel?queue=q&{field}="), "").await.refused(400, field);
+        server.try_post("delivery/cancel", json!({"queue": "q", field: ""})).await;
+    }
+    server.try_post("queue/dlq/redrive/q?message_id=", "").await.refused(400, "message_id");
+    assert_eq!(server.get("delivery/list?queue=q&label=").await["items"][0]["state"], "pending");
 }
 
 async fn lists_skip_and_repeat_nothing(store: StoreKind) {
