@@ -20,16 +20,22 @@ fn marks(line: &str) -> impl Iterator<Item = &str> {
     line.match_indices(MARK).filter_map(|(start, _)| line.get(start..start + MARK.len() + 5))
 }
 
+/// Adds a read to what its socket has brought since the last `COMMIT`, which may come in pieces.
+fn completes_commit(heard: &mut String, line: &str) -> bool {
+    heard.extend(line.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"')).map(|(bytes, _)| bytes));
+    heard.find("COMMIT").map(|start| drop(heard.drain(..=start))).is_some()
+}
+
 /// How many replies and webhooks came after their sync, and how many before it.
 fn in_time_and_early<'t>(trace: impl Iterator<Item = &'t str>) -> (usize, usize) {
     let (mut asked, mut written) = (HashMap::new(), HashMap::<&str, Vec<&str>>::new());
-    let (mut safe, mut verdicts) = (HashSet::new(), Vec::new());
+    let (mut heard, mut safe, mut verdicts) = (HashMap::new(), HashSet::new(), Vec::new());
     for line in trace {
         let Some((call, arguments)) = line.split_once('(') else { continue };
         let (call, file) = (call.rsplit(' ').next().unwrap(), arguments.split([',', ')']).next().unwrap());
         match call {
             "recvfrom" if line.contains("\"POST /") => drop(asked.insert(file, marks(line).next())),
-            "recvfrom" if !line.contains("COMMIT") => {}
+            "recvfrom" if !completes_commit(heard.entry(file).or_default(), line) => {}
             "recvfrom" | "fsync" | "fdatasync" => safe.extend(written.remove(file).unwrap_or_default()),
             _ if line.contains("\"HTTP/1.1 200") => {
                 verdicts.extend(asked.remove(file).flatten().map(|mark| safe.contains(mark)));
@@ -93,6 +99,16 @@ async fn no_success_is_answered_before_its_sync(store: StoreKind) {
     let (in_time, early) = in_time_and_early(trace.lines());
     println!("System calls on {store:?}: {in_time} replies and webhooks after their sync, {early} before it");
     assert_eq!((in_time, early), (all, 0));
-    let without_syncs = trace.lines().filter(|line| !line.contains("sync(") && !line.contains("COMMIT\\0Z"));
+    let is_answer = |line: &str| line.contains("recvfrom(") && !line.contains("\"POST /");
+    let without_syncs = trace.lines().filter(|line| !line.contains("sync(") && !is_answer(line));
     assert_eq!(in_time_and_early(without_syncs), (0, all), "the check cannot fail");
+}
+
+#[test]
+fn a_commit_is_seen_across_two_reads() {
+    let (ask, store) = (r#"1 recvfrom(7, "POST / mark-00001", 9)"#, r#"1 sendto(8, "mark-00001", 9)"#);
+    let (first, second) = (r#"1 recvfrom(8, "COMMI", 5)"#, r#"1 recvfrom(8, "T", 9)"#);
+    let reply = r#"1 writev(7, "HTTP/1.1 200", 9)"#;
+    assert_eq!(in_time_and_early([ask, store, first, second, reply].into_iter()), (1, 0));
+    assert_eq!(in_time_and_early([ask, store, first, reply, second].into_iter()), (0, 1));
 }
