@@ -101,8 +101,10 @@ fn operation(route: &Route, generator: &mut SchemaGenerator) -> Value {
     });
     if route.method == Method::GET {
         let fields = request["properties"].as_object().into_iter().flatten();
-        parameters
-            .extend(fields.map(|(name, schema)| json!({ "name": name, "in": "query", "allowEmptyValue": true, "schema": schema })));
+        for (name, schema) in fields {
+            parameters
+                .push(json!({ "name": name, "in": "query", "allowEmptyValue": true, "schema": schema }));
+        }
     } else {
         let is_required = request.get("required").is_some();
         operation["requestBody"] = content("", media_type(route.takes_raw_body()), request);

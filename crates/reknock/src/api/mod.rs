@@ -111,7 +111,6 @@ impl App {
             _ => (Bytes::new(), self.engine.reserve()),
         };
         let input = Input {
-            is_change: route.method == Method::POST,
             query: head.uri.query().unwrap_or_default().to_owned(),
             content_type: text("content-type"),
             bytes,

@@ -22,7 +22,6 @@ const OCTETS: &str = "application/octet-stream";
 
 /// What a request brought, beside its path and caller.
 pub struct Input {
-    pub is_change: bool,
     pub query: String,
     pub content_type: Option<String>,
     pub bytes: Bytes,
@@ -114,9 +113,9 @@ fn parse_query<T: DeserializeOwned>(query: &str) -> Result<T> {
     })
 }
 
-fn parse<T: DeserializeOwned>(input: Input) -> Result<T> {
+fn parse<T: DeserializeOwned>(method: operations::Method, input: Input) -> Result<T> {
     // `cancel?queue=q&label=$UNSET` must not cancel the whole queue.
-    if input.is_change
+    if method != operations::Method::Get
         && let Some((name, _)) = form_urlencoded::parse(input.query.as_bytes()).find(|it| it.1.is_empty())
     {
         return Err(Error::invalid(format!("`{name}` is empty; give it a value, or leave it out")));
@@ -144,7 +143,7 @@ impl Visitor for Routes {
     {
         self.add(Route::new::<O>(|engine, call, input| {
             Box::pin(async move {
-                let data = engine.call::<O>(&call, parse(input)?).await?;
+                let data = engine.call::<O>(&call, parse(O::METHOD, input)?).await?;
                 let message_id =
                     (&data as &dyn Any).downcast_ref::<Published>().map(|it| it.message_id.as_str());
                 Ok(reply::json(&reply::Success { ok: true, data: &data, message_id }))
@@ -166,7 +165,8 @@ impl Routes {
         }));
         routes.add(Route::new::<PayloadGet>(|engine, call, input| {
             Box::pin(async move {
-                let RawBody { content_type, bytes } = engine.call::<PayloadGet>(&call, parse(input)?).await?;
+                let RawBody { content_type, bytes } =
+                    engine.call::<PayloadGet>(&call, parse(PayloadGet::METHOD, input)?).await?;
                 let mut response = reply::content(OCTETS, bytes);
                 if let Ok(content_type) = content_type.try_into() {
                     response.headers_mut().insert(CONTENT_TYPE, content_type);

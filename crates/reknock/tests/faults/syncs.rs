@@ -23,7 +23,9 @@ fn marks(line: &str) -> impl Iterator<Item = &str> {
 /// Adds a read to what its socket has brought since the last `COMMIT`, which may come in pieces.
 fn completes_commit(heard: &mut String, line: &str) -> bool {
     heard.extend(line.split_once('"').and_then(|(_, rest)| rest.rsplit_once('"')).map(|(bytes, _)| bytes));
-    heard.find("COMMIT").map(|start| drop(heard.drain(..=start))).is_some()
+    let Some(start) = heard.find("COMMIT") else { return false };
+    heard.drain(..=start);
+    true
 }
 
 /// How many replies and webhooks came after their sync, and how many before it.
