@@ -18,6 +18,7 @@ pub use edit::Edit;
 use objects::{ApiKey, Installation, Node, Queue, Source, Subscriber, TenantSecret};
 use reknock_core::{Id, LaneId, NodeId};
 use reknock_store::{CatalogEntry, CatalogKind};
+pub use routing::Audience;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::paging::Window;
 use super::{check_size, drafts, event, unset, updated};
-use crate::writer::command::{Command, Draft, Tick};
+use crate::writer::command::{Draft, Tick};
 use crate::{Call, Engine, Error, Result, from_json, to_json, vault};
 
 /// A job's stored settings.
@@ -271,8 +271,7 @@ pub async fn trigger(engine: &Engine, call: &Call, _: Nothing) -> Result<types::
     let seed = call.idempotency_key.clone().unwrap_or_else(|| hex::encode(vault::random::<16>()));
     let key = format!("{}:manual:{}", public_id(job.id), Digest::of(&[seed.as_bytes()]));
     let (drafts, id, at) = (vec![Settings::of(&job)?.draft(engine, key)?], job.id, engine.now());
-    let tick = Some(Box::new(Tick { job, at, manual: true }));
-    let accepted = engine.inbox.command(|reply| Command::Accept { drafts, tick, reply }).await?;
+    let accepted = engine.submit(drafts, Some(Tick { job, at, manual: true })).await?;
     let run = CronRun { message: accepted[0].first_delivery.earlier(), job: id, tick: at, manual: true };
     Ok(show_runs(&mut engine.store.read().await?, call, &[run]).await?.remove(0))
 }

@@ -24,6 +24,7 @@ impl Draft {
         Draft {
             message,
             to,
+            audience: None,
             template: Delivery::default(),
             when: When::After(Span::ZERO),
             expires_in: None,

@@ -19,6 +19,7 @@ pub mod rejections;
 pub mod secret;
 pub mod source;
 pub mod stats;
+mod submit;
 pub mod subscriber;
 
 use reknock_client::types::ErrorCode;

@@ -6,7 +6,17 @@ use reknock_core::check;
 use reknock_store::{Access, Changes, Payload};
 
 use super::check_size;
-use crate::{Call, Engine, Error, Result};
+use crate::{Call, Engine, Error, Reservation, Result};
+
+impl Engine {
+    /// A stored payload, and its share of the memory budget.
+    pub(super) async fn read_payload(&self, reference: &str) -> Result<Option<(Payload, Reservation)>> {
+        let mut tx = self.store.read().await?;
+        let heads = tx.payload_heads(&[reference.to_owned()]).await?;
+        let held = self.room_to_read(heads.iter().map(|head| head.size))?;
+        Ok(tx.payload(reference).await?.map(|payload| (payload, held)))
+    }
+}
 
 pub async fn put(
     engine: &Engine,
@@ -30,10 +40,7 @@ pub async fn put(
 }
 
 pub async fn get(engine: &Engine, call: &Call, _: Nothing) -> Result<RawBody> {
-    let mut tx = engine.store.read().await?;
-    let heads = tx.payload_heads(std::slice::from_ref(&call.id)).await?;
-    let _held = engine.room_to_read(heads.iter().map(|head| head.size))?;
-    let payload = tx.payload(&call.id).await?;
-    let payload = payload.ok_or_else(|| Error::not_found("stored payload", &call.id))?;
+    let found = engine.read_payload(&call.id).await?;
+    let (payload, _held) = found.ok_or_else(|| Error::not_found("stored payload", &call.id))?;
     Ok(RawBody { content_type: payload.content_type, bytes: payload.body.unwrap_or_default() })
 }

@@ -4,28 +4,9 @@ use reknock_client::types::*;
 use reknock_core::{Digest, check};
 
 use super::{check_batch, drafts};
-use crate::budget::ROW_BYTES;
 use crate::catalog::objects::Subscriber as StoredSubscriber;
-use crate::writer::command::{Accepted, Command, Draft};
-use crate::{Call, Engine, Error, Result, trace};
-
-impl Engine {
-    /// Stores the drafts, all or nothing, as part of the trace that `traceparent` names.
-    pub(crate) async fn accept(
-        &self,
-        mut drafts: Vec<Draft>,
-        traceparent: Option<&str>,
-    ) -> Result<Vec<Accepted>> {
-        let _held = self.reserve().with(drafts.len() * ROW_BYTES)?;
-        let span = trace::Publish::start(self, traceparent);
-        drafts.iter_mut().for_each(|draft| draft.message.traceparent.clone_from(&span.traceparent));
-        self.inbox.command(|reply| Command::Accept { drafts, tick: None, reply }).await
-    }
-
-    pub(crate) async fn accept_one(&self, draft: Draft, traceparent: Option<&str>) -> Result<Accepted> {
-        Ok(self.accept(vec![draft], traceparent).await?.remove(0))
-    }
-}
+use crate::writer::command::Accepted;
+use crate::{Call, Engine, Error, Result};
 
 fn published(accepted: Accepted) -> Published {
     Published { message_id: accepted.first_delivery.delivery(), duplicate: accepted.duplicate }

@@ -9,7 +9,7 @@ use reknock_store::CronJob;
 
 use super::Service;
 use crate::ops::cron::{Settings, public_id};
-use crate::writer::command::{Command, Tick};
+use crate::writer::command::Tick;
 use crate::{Engine, Result};
 
 const JOBS_PER_STEP: usize = 100;
@@ -46,12 +46,12 @@ async fn fire(engine: &Engine, mut job: CronJob, now: Time) -> Result<()> {
     let at = settings.parsed_schedule(due)?.map_or(due, |schedule| schedule.latest(due, now));
     (job.revision, job.runs, job.last_tick) = (job.revision + 1, job.runs.saturating_add(1), Some(at));
     job.next_run_at = settings.next_run(&job, now)?;
-    let accept = async |drafts| {
-        let tick = Some(Box::new(Tick { job: job.clone(), at, manual: false }));
-        match engine.inbox.command(|reply| Command::Accept { drafts, tick, reply }).await {
-            Err(error) if error.code != ErrorCode::Conflict => Err(error),
-            _ => Ok(()),
-        }
+    let accept = async |drafts| match engine
+        .submit(drafts, Some(Tick { job: job.clone(), at, manual: false }))
+        .await
+    {
+        Err(error) if error.code != ErrorCode::Conflict => Err(error),
+        _ => Ok(()),
     };
     let fired = match settings.draft(engine, format!("{job_id}:{at}")) {
         Ok(draft) => accept(vec![draft]).await,

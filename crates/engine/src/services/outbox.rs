@@ -76,7 +76,7 @@ impl Turn<'_> {
         let details = Details { operation: Some(row.operation.clone()), ..details };
         for rejection in engine.keep_refused(vec![(details, row.request.clone().into())]).await? {
             tracing::warn!(outbox = self.0, rejection_id = rejection.id, "an outbox row was refused");
-            if !engine.fresh_catalog().await?.audience(Some(REPORTS), DEFAULT_TENANT, REFUSED).is_empty() {
+            if !engine.fresh_catalog().await?.candidates(Some(REPORTS), DEFAULT_TENANT, REFUSED).is_empty() {
                 engine
                     .accept_one(Draft::report(REFUSED, DEFAULT_TENANT, &rejection.id, &rejection), None)
                     .await?;

@@ -1,27 +1,26 @@
 //! The one way in: a draft becomes a message and its deliveries, unless it has been seen before.
 
+use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use reknock_client::types::ErrorCode;
 use reknock_core::delivery::{Delivery, Marks, Phase};
-use reknock_core::json::LazyJson;
-use reknock_core::matching::filter_matches;
 use reknock_core::tally::Counter;
 use reknock_core::{Digest, Id, LaneId, Span, Time};
 use reknock_store::{CronRun, DedupEntry, DeliveryFilter, Direction, IdRange, Message, Payload};
 
 use super::batch::{Batch, Failure, Held, Row, Step};
-use super::command::{Accepted, Command, Draft, Recipients, Tick, When};
+use super::command::{Accepted, Command, Draft, MAX_DELIVERIES, Recipients, Tick, When, too_many_deliveries};
 use crate::catalog::Item;
 use crate::catalog::objects::{Queue, REPORTS, Subscriber};
 use crate::catalog::policy::Homeless;
 use crate::{Error, Result};
 
-/// For one request. A batch that holds this many takes no further request.
-const MAX_DELIVERIES: usize = 20_000;
+/// A request whose filters changed on its way here is routed again: by the writer if its payloads
+/// are no larger than this together, or else by its caller.
+const MAX_REROUTED_BYTES: u64 = 256 << 10;
 
-type Audience = Vec<Arc<Item<Subscriber>>>;
+type Subscribers<'d> = Cow<'d, [Arc<Item<Subscriber>>]>;
 
 /// What the store already has of the things that this batch's drafts name.
 #[derive(Default)]
@@ -38,7 +37,7 @@ impl Batch<'_> {
             match command {
                 Command::Accept { reply, .. } if is_full => reply.pending = None,
                 Command::Accept { drafts, tick, reply } => {
-                    reply.pending = Some(self.accept_all(drafts, tick.as_deref(), &mut known).await?);
+                    reply.pending = Some(self.accept_all(drafts, tick.as_deref(), &mut known)?);
                     is_full = self.rows.len() >= MAX_DELIVERIES;
                 }
                 Command::Offer { subscriber, messages, skip_succeeded, dry_run, reply } => {
@@ -61,7 +60,7 @@ impl Batch<'_> {
         for command in commands {
             let Command::Accept { drafts, tick, .. } = command else { continue };
             jobs.extend(tick.as_ref().map(|tick| tick.job.id));
-            for draft in drafts {
+            for draft in drafts.iter() {
                 identities.extend(draft.message.identity);
                 keys.extend(draft.keys.iter().map(|(key, _)| *key));
                 references.extend(draft.message.payload_ref.clone());
@@ -87,38 +86,37 @@ impl Batch<'_> {
         })
     }
 
-    /// Checks all the drafts, and only then stores any.
-    pub async fn accept_all(
+    /// Checks all the drafts, and only then stores any. `None` if they must be routed again.
+    pub fn accept_all(
         &mut self,
         drafts: &[Draft],
         tick: Option<&Tick>,
         known: &mut Known,
-    ) -> Step<Result<Vec<Accepted>>> {
+    ) -> Step<Result<Option<Vec<Accepted>>>> {
         if let Some(Tick { job, manual: false, .. }) = tick
             && self.cron_jobs.get(&job.id).is_none_or(|held| held.value.revision + 1 != job.revision)
         {
             return Ok(Err(Error::conflict("the tick has fired already, or its job has changed")));
         }
+        let is_small = drafts.iter().map(|draft| draft.message.size).sum::<u64>() <= MAX_REROUTED_BYTES;
         let (mut audiences, mut deliveries, mut firsts) = (Vec::new(), 0, HashMap::new());
         for (index, draft) in drafts.iter().enumerate() {
             let placed = |error: Error| if drafts.len() > 1 { error.at("events", index) } else { error };
             let audience = match check(draft, known, &mut firsts) {
-                Ok(true) => self.audience(draft).await?,
-                Ok(false) => Ok(Vec::new()),
+                Ok(true) => self.audience(draft, is_small),
+                Ok(false) => Ok(Some(Subscribers::default())),
                 Err(error) => Err(error),
             };
             match audience {
-                Ok(audience) => {
+                Ok(Some(audience)) => {
                     deliveries += audience.len();
                     audiences.push(audience);
                 }
+                Ok(None) => return Ok(Ok(None)),
                 Err(error) => return Ok(Err(placed(error))),
             }
             if deliveries > MAX_DELIVERIES {
-                let message = format!(
-                    "one request may make at most {MAX_DELIVERIES} deliveries; send fewer events at once"
-                );
-                return Ok(Err(Error::new(ErrorCode::TooLarge, message)));
+                return Ok(Err(too_many_deliveries()));
             }
         }
         let mut accepted = Vec::new();
@@ -131,33 +129,20 @@ impl Batch<'_> {
         if let Some(tick) = tick {
             self.record_tick(tick, accepted.first());
         }
-        Ok(Ok(accepted))
+        Ok(Ok(Some(accepted)))
     }
 
-    async fn audience(&mut self, draft: &Draft) -> Step<Result<Audience>> {
+    fn audience<'d>(&self, draft: &'d Draft, is_small: bool) -> Result<Option<Subscribers<'d>>> {
         let message = &draft.message;
-        let mut audience = match &draft.to {
-            Recipients::Queue(_) | Recipients::Origin(_) => return Ok(Ok(Vec::new())),
-            Recipients::Subscriber(id) => {
-                return Ok(self.catalog.require(id).map(|subscriber| vec![subscriber]));
+        Ok(match &draft.to {
+            Recipients::Queue(_) | Recipients::Origin(_) => Some(Subscribers::default()),
+            Recipients::Subscriber(id) => Some(vec![self.catalog.require(id)?].into()),
+            Recipients::MatchingSubscribers => {
+                let routed = draft.audience.as_ref().and_then(|found| found.under(&self.catalog, message));
+                let may_read = is_small && message.payload_ref.is_none();
+                routed.or_else(|| may_read.then(|| self.catalog.route_by_body(message).into_members().into()))
             }
-            Recipients::MatchingSubscribers => self.catalog.audience(
-                message.source.as_deref(),
-                &message.tenant,
-                message.event_type.as_deref().unwrap_or(""),
-            ),
-        };
-        if audience.iter().any(|subscriber| !subscriber.filter.is_empty()) {
-            let body = match &message.payload_ref {
-                Some(reference) => self.tx.payload(reference).await?.and_then(|payload| payload.body),
-                None => message.body.clone(),
-            };
-            let payload = LazyJson::new(body.as_deref().unwrap_or_default());
-            payload
-                .look_up(audience.iter().flat_map(|subscriber| subscriber.filter.keys()).map(String::as_str));
-            audience.retain(|subscriber| filter_matches(&subscriber.filter, &payload));
-        }
-        Ok(Ok(audience))
+        })
     }
 
     fn find_duplicate(&mut self, draft: &Draft, known: &Known) -> Option<Accepted> {
@@ -207,7 +192,7 @@ impl Batch<'_> {
         Delivery { lane: lane.unwrap_or_default(), queue, ..draft.template.clone() }
     }
 
-    fn store(&mut self, draft: &Draft, audience: &Audience, known: &mut Known) -> Step<Accepted> {
+    fn store(&mut self, draft: &Draft, audience: &Subscribers<'_>, known: &mut Known) -> Step<Accepted> {
         let is_direct = matches!(draft.to, Recipients::Queue(_) | Recipients::Origin(_));
         let id = self.engine.new_ids(1 + audience.len() + usize::from(is_direct), self.now);
         let mut message = Message { id, ..draft.message.clone() };

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use reknock_client::types::ErrorCode;
 use reknock_core::answer::Answer;
 use reknock_core::claim::{self, Claim, ClaimState};
 use reknock_core::delivery::{Delivery, State};
@@ -11,8 +12,17 @@ use reknock_store::{CronJob, Message};
 use tokio::sync::{OwnedSemaphorePermit, oneshot};
 use tokio::time::Instant;
 
-use crate::catalog::Catalog;
+use crate::catalog::{Audience, Catalog};
 use crate::{Error, Reservation, Result};
+
+/// For one request. A batch that holds this many takes no further request.
+pub const MAX_DELIVERIES: usize = 20_000;
+
+pub fn too_many_deliveries() -> Error {
+    let message =
+        format!("one request may make at most {MAX_DELIVERIES} deliveries; send fewer events at once");
+    Error::new(ErrorCode::TooLarge, message)
+}
 
 /// Where a command's answer goes. The answer is held back until the transaction has committed.
 pub struct Reply<T> {
@@ -48,6 +58,8 @@ pub struct Draft {
     /// Without an `id`. An event without an `event_id` gets a new one.
     pub message: Message,
     pub to: Recipients,
+    /// The matching subscribers, as they were found before the writer.
+    pub audience: Option<Audience>,
     /// The fields that all of its deliveries share.
     pub template: Delivery,
     pub when: When,
@@ -127,11 +139,11 @@ pub struct Pushed {
 }
 
 pub enum Command {
-    /// All or nothing.
+    /// All or nothing. The answer is `None` if the events must be routed again.
     Accept {
-        drafts: Vec<Draft>,
-        tick: Option<Box<Tick>>,
-        reply: Reply<Vec<Accepted>>,
+        drafts: Arc<Vec<Draft>>,
+        tick: Option<Arc<Tick>>,
+        reply: Reply<Option<Vec<Accepted>>>,
     },
     Act {
         actions: Vec<(Id, Action)>,

@@ -31,7 +31,7 @@ impl Batch<'_> {
             for id in self.changed(|row| has_just_become(row, phase)) {
                 let delivery = self.delivery(id).clone();
                 if !delivery.marks.report
-                    && !catalog.audience(Some(REPORTS), &delivery.tenant, event_type).is_empty()
+                    && !catalog.candidates(Some(REPORTS), &delivery.tenant, event_type).is_empty()
                 {
                     reports.extend(self.report_on(&delivery, event_type).await?);
                 }
@@ -66,10 +66,11 @@ impl Batch<'_> {
                 Lane::Other => {}
             }
         }
-        for report in reports {
+        for mut report in reports {
+            report.audience = Some(catalog.route_by_body(&report.message));
             let event_type = report.message.event_type.as_deref().unwrap_or_default();
-            if !catalog.audience(Some(REPORTS), &report.message.tenant, event_type).is_empty()
-                && let Err(error) = self.accept_all(&[report], None, &mut Known::default()).await?
+            if !catalog.candidates(Some(REPORTS), &report.message.tenant, event_type).is_empty()
+                && let Err(error) = self.accept_all(&[report], None, &mut Known::default())?
             {
                 tracing::warn!(%error, "a report was not made");
             }

@@ -7,4 +7,5 @@ mod history;
 mod parsers;
 mod retention;
 mod rig;
+mod routing;
 mod timers;
