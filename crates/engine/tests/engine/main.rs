@@ -1,6 +1,7 @@
 //! The real engine in this process, for what needs a stepped clock or a faulty database.
 
 mod clock_steps;
+mod erasure;
 mod faults;
 mod faulty;
 mod history;
