@@ -12,7 +12,7 @@ use subtle::ConstantTimeEq;
 use crate::{Invalid, Time, check, invalid};
 
 /// How far a signed timestamp may be from the receiver's clock.
-pub const TOLERANCE_SECONDS: u64 = 300;
+const TOLERANCE_SECONDS: u64 = 300;
 const MIN_SECRET_BYTES: usize = 16;
 /// Bounds the work that one forged request can cause.
 const MAX_SIGNATURES: usize = 8;

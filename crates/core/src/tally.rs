@@ -39,6 +39,17 @@ const SLOTS_PER_HISTOGRAM: u16 = 1000;
 const FIRST_GROWING_SLOT: u16 = 20;
 
 impl Counter {
+    /// Each way to end, by name: a state, or the reason for `dead`.
+    pub fn endings() -> impl Iterator<Item = (&'static str, Counter)> + Clone {
+        let ended = [Phase::Succeeded, Phase::Superseded, Phase::Cancelled];
+        let died = Reason::ALL.iter().map(|reason| (reason.as_str(), Counter::Died(*reason)));
+        ended.into_iter().map(|phase| (phase.as_str(), Counter::Ended(phase))).chain(died)
+    }
+
+    pub fn outcomes() -> impl Iterator<Item = (&'static str, Counter)> + Clone {
+        Outcome::ALL.iter().map(|outcome| (outcome.as_str(), Counter::Attempts(*outcome)))
+    }
+
     fn slot(self) -> u16 {
         let slot = match self {
             Counter::Now(phase) => phase.code(),

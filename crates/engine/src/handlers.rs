@@ -6,10 +6,10 @@ use reknock_client::operations::*;
 use reknock_client::types::Scope::{self, Admin, Consume, Publish, Read};
 
 use crate::ops::{
-    claim, cron, delivery, erase, event, key, payload, publish, pull, queue, rejections, secret, source,
-    stats, subscriber,
+    claim, cron, delivery, erase, event, key, overview, payload, publish, pull, queue, rejections, secret,
+    source, stats, subscriber,
 };
-use crate::{Engine, Error, Principal, Result};
+use crate::{Engine, Error, Principal, Result, vault};
 
 /// Everything about a request but its body.
 #[derive(Clone)]
@@ -26,6 +26,11 @@ pub struct Call {
 impl Call {
     pub fn new(principal: Arc<Principal>, id: impl Into<String>) -> Call {
         Call { principal, id: id.into(), idempotency_key: None, traceparent: None, origin: String::new() }
+    }
+
+    /// What a made name is derived from, so that a repeated call makes the same one.
+    pub(crate) fn seed(&self) -> String {
+        self.idempotency_key.clone().unwrap_or_else(|| hex::encode(vault::random::<16>()))
     }
 
     /// The tenant that the key is confined to, if it is.
@@ -187,6 +192,6 @@ handlers! {
         KeyList => key::list, [Read], false;
         KeyRevoke => key::revoke, [Admin], false;
         PortalCreateLink => key::portal_link, [Admin], true;
-        ServerStatus => stats::status, [Read], false;
+        ServerStatus => overview::status, [Read], false;
     }
 }

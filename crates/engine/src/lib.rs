@@ -29,7 +29,7 @@ pub use config::Config;
 pub use error::{Error, Result};
 pub use handlers::{Call, Handler, Visitor, visit_operations};
 pub use ops::inbound::Received;
-pub use ops::stats::{HistoryBar, LaneReport, Metrics, STALE_AFTER, Subject};
+pub use ops::overview::{HistoryBar, LaneReport, Metrics, STALE_AFTER, Subject};
 pub use ops::{check_size, parse_request};
 pub use push::Transport;
 use reknock_core::id::IdSource;

@@ -1,192 +1,15 @@
-//! Cron jobs. Each tick is an ordinary publish whose key comes from the job and the tick.
+//! Making, changing and running cron jobs.
 
 use reknock_client::types::{self, *};
-use reknock_core::cron::{Schedule, time_zone};
-use reknock_core::retry::MAX_ATTEMPTS;
-use reknock_core::{DEFAULT_TENANT, Digest, Id, check};
+use reknock_core::cron::Schedule;
+use reknock_core::{Digest, Id, check};
 use reknock_store::{Access, Changes, CronJob, CronRun, Tx};
-use serde::{Deserialize, Serialize};
 
+use super::cron_job::{Settings, one_of, public_id, view};
+use super::event;
 use super::paging::Window;
-use super::{check_size, drafts, event, unset, updated};
-use crate::writer::command::{Draft, Tick};
-use crate::{Call, Engine, Error, Result, from_json, to_json, vault};
-
-/// A job's stored settings.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Settings {
-    schedule: Option<String>,
-    run_at: Option<Time>,
-    timezone: Option<String>,
-    url: Option<String>,
-    queue: Option<String>,
-    event_type: Option<String>,
-    /// The payload's JSON text.
-    payload: Option<String>,
-    tenant: Option<String>,
-    timeout: Option<Span>,
-    retries: Option<u32>,
-    max_runs: Option<u32>,
-}
-
-impl Settings {
-    pub fn of(job: &CronJob) -> Result<Settings> {
-        from_json(job.settings.as_bytes())
-    }
-
-    fn zone(&self) -> &str {
-        self.timezone.as_deref().unwrap_or("UTC")
-    }
-
-    fn payload(&self) -> Json {
-        Json::from_text(self.payload.as_deref().unwrap_or("{}")).unwrap_or_default()
-    }
-
-    pub fn parsed_schedule(&self, now: Time) -> Result<Option<Schedule>> {
-        Ok(self.schedule.as_ref().map(|text| Schedule::parse(text, self.zone(), now)).transpose()?)
-    }
-
-    /// The next tick, if there is one. It is after the last, however the clock has stepped.
-    pub fn next_run(&self, job: &CronJob, now: Time) -> Result<Option<Time>> {
-        let next = match self.parsed_schedule(now)? {
-            Some(schedule) => schedule.next_after(now.max(job.last_tick.unwrap_or(now))),
-            None => self.run_at.filter(|time| job.last_tick != Some(*time)),
-        };
-        Ok(next.filter(|_| !job.paused && self.max_runs.is_none_or(|most| job.runs < most)))
-    }
-
-    /// One run, checked as any other publish is.
-    pub fn draft(&self, engine: &Engine, key: String) -> Result<Draft> {
-        let (call, payload, tenant) =
-            (Call::new(crate::auth::environment_admin().into(), ""), self.payload(), self.tenant.clone());
-        let max_attempts = self.retries.map(|retries| retries + 1);
-        if let Some(url) = self.url.clone() {
-            let (payload, idempotency_key, timeout_seconds) = (Some(payload), Some(key), self.timeout);
-            let request = SendWebhookRequest {
-                url,
-                payload,
-                tenant,
-                idempotency_key,
-                timeout_seconds,
-                ..Default::default()
-            };
-            let mut draft = drafts::webhook(engine, &call, request)?;
-            if max_attempts.is_some() {
-                draft.template.overrides.get_or_insert_default().max_attempts = max_attempts;
-            }
-            Ok(draft)
-        } else if let Some(r#type) = self.event_type.clone() {
-            let request = PublishEventRequest {
-                r#type,
-                payload: Some(payload),
-                id: Some(key),
-                tenant,
-                ..Default::default()
-            };
-            drafts::event(engine, &call, request, None)
-        } else {
-            let request =
-                PublishRequest { queue: self.queue.clone(), payload, max_attempts, ..Default::default() };
-            drafts::queue_message(engine, request, Some(&key))
-        }
-    }
-
-    fn with(self, request: CreateCronRequest) -> Result<Settings> {
-        let [no_timeout, no_retries, no_max_runs] = unset(
-            request.unset,
-            [
-                ("timeout_seconds", request.timeout_seconds.is_some()),
-                ("retries", request.retries.is_some()),
-                ("max_runs", request.max_runs.is_some()),
-            ],
-        )?;
-        let schedule = one_of("`schedule` and `cron_expr`", [request.schedule, request.cron_expr])?;
-        let url = one_of("`url`, `task` and `task_url`", [request.url, request.task, request.task_url])?;
-        let new_timing = schedule.is_some() || request.run_at.is_some();
-        let new_target = url.is_some() || request.queue.is_some() || request.event_type.is_some();
-        let (loses_url, gains_event) = (new_target && url.is_none(), request.event_type.is_some());
-        Ok(Settings {
-            schedule: updated(schedule, new_timing, self.schedule),
-            run_at: updated(request.run_at, new_timing, self.run_at),
-            timezone: request.timezone.or(self.timezone),
-            url: updated(url, new_target, self.url),
-            queue: updated(request.queue, new_target, self.queue),
-            event_type: updated(request.event_type, new_target, self.event_type),
-            payload: request.payload.map(Json::into_text).or(self.payload),
-            tenant: request.tenant.or(self.tenant),
-            timeout: updated(request.timeout_seconds, no_timeout || loses_url, self.timeout),
-            retries: updated(request.retries, no_retries || gains_event, self.retries),
-            max_runs: updated(request.max_runs, no_max_runs, self.max_runs),
-        })
-    }
-
-    fn check(&self, engine: &Engine) -> Result<()> {
-        if self.schedule.is_some() == self.run_at.is_some() {
-            return Err(Error::invalid("give either `schedule` or `run_at`"));
-        }
-        if [&self.url, &self.queue, &self.event_type].into_iter().flatten().count() != 1 {
-            return Err(Error::invalid("give exactly one of `url`, `queue` and `event_type`"));
-        }
-        if self.event_type.is_some() && self.retries.is_some() {
-            return Err(Error::invalid(
-                "`retries` is for a `url` or a `queue`; an event follows its subscribers' settings",
-            ));
-        }
-        time_zone(self.zone())?;
-        crate::catalog::endpoint::check_timeout(self.timeout)?;
-        check::optional(check::key, "event_type", &self.event_type)?;
-        check::optional(check::key, "tenant", &self.tenant)?;
-        check::range("retries", self.retries.unwrap_or(0), 0, MAX_ATTEMPTS - 1)?;
-        check::range("max_runs", self.max_runs.unwrap_or(1), 1, u32::MAX)?;
-        let size = self.payload.as_ref().map_or(0, String::len);
-        check_size("`payload`", size, engine.config.max_message_bytes, " (--max-message-bytes)")?;
-        self.draft(engine, "check".into()).map(drop)
-    }
-}
-
-/// The value of a field that has several names.
-fn one_of<const N: usize>(names: &str, values: [Option<String>; N]) -> Result<Option<String>> {
-    let mut given = values.into_iter().flatten();
-    let first = given.next();
-    if given.any(|other| Some(&other) != first.as_ref()) {
-        return Err(Error::invalid(format!("{names} are names for one setting; give one")));
-    }
-    Ok(first)
-}
-
-pub fn public_id(job: Id) -> String {
-    job.text("cron")
-}
-
-fn view(job: &CronJob) -> Result<types::CronJob> {
-    let settings = Settings::of(job)?;
-    let state = match job.next_run_at {
-        _ if job.paused => CronState::Paused,
-        Some(_) => CronState::Active,
-        None => CronState::Finished,
-    };
-    Ok(types::CronJob {
-        id: public_id(job.id),
-        job_id: public_id(job.id),
-        name: job.name.clone(),
-        state,
-        timezone: settings.zone().to_owned(),
-        payload: settings.payload(),
-        schedule: settings.schedule,
-        run_at: settings.run_at,
-        url: settings.url,
-        queue: settings.queue,
-        event_type: settings.event_type,
-        tenant: settings.tenant.unwrap_or_else(|| DEFAULT_TENANT.to_owned()),
-        timeout_seconds: settings.timeout,
-        retries: settings.retries,
-        max_runs: settings.max_runs,
-        run_count: job.runs,
-        next_run_at: job.next_run_at,
-        last_run_at: job.last_tick,
-        created_at: job.id.created_at(),
-    })
-}
+use crate::writer::command::Tick;
+use crate::{Call, Engine, Error, Result, to_json};
 
 /// By its id, or else by its name.
 async fn find(tx: &mut Tx, id: &str) -> Result<CronJob> {
@@ -207,10 +30,10 @@ async fn save(engine: &Engine, tx: Tx, mut job: CronJob) -> Result<types::CronJo
 }
 
 pub async fn create(engine: &Engine, call: &Call, mut request: CreateCronRequest) -> Result<types::CronJob> {
-    let name = request.name.take().unwrap_or_else(|| {
-        let seed = call.idempotency_key.clone().unwrap_or_else(|| hex::encode(vault::random::<16>()));
-        format!("job_{}", hex::encode(&Digest::of(&[seed.as_bytes()]).0[..8]))
-    });
+    let name = request
+        .name
+        .take()
+        .unwrap_or_else(|| format!("job_{}", hex::encode(&Digest::of(&[call.seed().as_bytes()]).0[..8])));
     check::line("name", &name)?;
     let (mut tx, now) = (engine.store.begin(Access::Exclusive).await?, engine.now());
     let existing = tx.cron_job_named(&name).await?;
@@ -221,10 +44,8 @@ pub async fn create(engine: &Engine, call: &Call, mut request: CreateCronRequest
         existing.unwrap_or_else(|| CronJob { id: engine.new_ids(1, now), name, ..CronJob::default() });
     let next = settings.next_run(&job, now)?;
     // An update that keeps the timing neither drops a tick that is due nor revives one that was missed.
-    let same_timing = (&settings.schedule, settings.zone(), settings.run_at)
-        == (&before.schedule, before.zone(), before.run_at);
     job.next_run_at = match next {
-        Some(next) if same_timing => job.next_run_at.or((next > now).then_some(next)),
+        Some(next) if settings.has_timing_of(&before) => job.next_run_at.or((next > now).then_some(next)),
         _ => next,
     };
     save(engine, tx, CronJob { settings: to_json(&settings), ..job }).await
@@ -268,8 +89,7 @@ pub async fn delete(engine: &Engine, call: &Call, _: Nothing) -> Result<Done> {
 
 pub async fn trigger(engine: &Engine, call: &Call, _: Nothing) -> Result<types::CronRun> {
     let job = find(&mut engine.store.read().await?, &call.id).await?;
-    let seed = call.idempotency_key.clone().unwrap_or_else(|| hex::encode(vault::random::<16>()));
-    let key = format!("{}:manual:{}", public_id(job.id), Digest::of(&[seed.as_bytes()]));
+    let key = format!("{}:manual:{}", public_id(job.id), Digest::of(&[call.seed().as_bytes()]));
     let (drafts, id, at) = (vec![Settings::of(&job)?.draft(engine, key)?], job.id, engine.now());
     let accepted = engine.submit(drafts, Some(Tick { job, at, manual: true })).await?;
     let run = CronRun { message: accepted[0].first_delivery.earlier(), job: id, tick: at, manual: true };

@@ -131,11 +131,8 @@ impl Engine {
         let content_type = header("content-type").unwrap_or_default().to_owned();
         if let Some(fault) = fault {
             let details = Details::new(RejectionReason::InvalidShape, name, &fault);
-            self.keep_refused(vec![(
-                Details { content_type: Some(content_type), event: Some(description), ..details },
-                body,
-            )])
-            .await?;
+            let details = Details { content_type: Some(content_type), event: Some(description), ..details };
+            self.keep_refused(details, body).await?;
             return Err(Error::invalid(fault));
         }
         let accepted =

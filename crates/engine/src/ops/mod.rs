@@ -4,12 +4,14 @@
 mod bulk;
 pub mod claim;
 pub mod cron;
+pub mod cron_job;
 pub mod delivery;
 pub mod drafts;
 pub mod erase;
 pub mod event;
 pub mod inbound;
 pub mod key;
+pub mod overview;
 mod paging;
 pub mod payload;
 pub mod publish;

@@ -108,11 +108,9 @@ impl Engine {
         Ok(())
     }
 
-    /// Keeps genuine bodies that had to be refused, whole.
-    pub(crate) async fn keep_refused(&self, refused: Vec<(Details, Bytes)>) -> Result<Vec<types::Rejection>> {
-        let written =
-            self.write_rejections(refused.into_iter().map(|(details, body)| (details, Some(body))).collect());
-        written.await?.iter().map(view).collect()
+    /// Keeps a genuine body that had to be refused, whole.
+    pub(crate) async fn keep_refused(&self, details: Details, body: Bytes) -> Result<types::Rejection> {
+        view(&self.write_rejections(vec![(details, Some(body))]).await?[0])
     }
 
     async fn write_rejections(&self, refused: Vec<(Details, Option<Bytes>)>) -> Result<Vec<Rejection>> {
@@ -181,6 +179,7 @@ pub async fn of_outboxes(engine: &Engine, _: &Call, query: ListQuery) -> Result<
 pub async fn admit(engine: &Engine, call: &Call, _: Nothing) -> Result<EventPublished> {
     let found = engine.store.read().await?.rejections(Id::parse(&call.id, "rej").as_slice()).await?.pop();
     let entry = found.ok_or_else(|| Error::not_found("rejection", &call.id))?;
+    let _held = engine.room_to_read([entry.size])?;
     let details: Details = from_json(entry.details.as_bytes())?;
     let Some(description) = details.event.clone() else {
         return Err(Error::conflict(

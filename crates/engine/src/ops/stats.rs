@@ -1,93 +1,25 @@
 //! Statistics, read from counters and never from a scan of deliveries.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::atomic::Ordering::Relaxed;
 
 use reknock_client::types::*;
+use reknock_core::LaneId;
 use reknock_core::delivery::Phase;
-use reknock_core::health::Health;
 use reknock_core::tally::{Counter, Histogram, Tally};
-use reknock_core::{LaneId, Word};
 use reknock_store::Tx;
 
 use super::subscriber;
-use crate::catalog::Catalog;
-use crate::catalog::objects::{Node, Queue, Subscriber, Target};
-use crate::services::tallies::{HISTORY_KEPT, period_of};
-use crate::{Call, Engine, Principal, Result, views};
+use crate::catalog::objects::{Queue, Subscriber, Target};
+use crate::catalog::policy::Lane;
+use crate::catalog::{Catalog, Item};
+use crate::{Call, Engine, Result};
 
-/// Ready work that has waited this long is worth a look.
-pub const STALE_AFTER: Span = Span::minutes(5);
-const MAX_TROUBLES: usize = 100;
-
-/// Whose statistics are meant.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Subject {
-    Everything,
-    /// All one-off webhooks together.
-    OneOff,
-    Subscriber(String),
-    Queue(String),
-}
-
-#[derive(Clone, Debug)]
-pub struct LaneReport {
-    pub subject: Subject,
-    pub state: LaneState,
-    pub failing: bool,
-    pub tally: Tally,
-    pub oldest_ready: Span,
-}
-
-impl LaneReport {
-    pub fn stats(&self) -> Stats {
-        stats(&self.tally, self.oldest_ready)
-    }
-
-    /// Higher is worse, and zero is well.
-    pub fn trouble(&self) -> i64 {
-        let has = |phase| self.tally.get(Counter::Now(phase)) > 0;
-        let is_stale = self.oldest_ready >= STALE_AFTER && self.state == LaneState::Active;
-        let signs = [
-            self.state == LaneState::Disabled,
-            self.failing,
-            has(Phase::Uncertain),
-            is_stale,
-            has(Phase::Dead),
-        ];
-        signs.into_iter().fold(0, |score, sign| score * 2 + i64::from(sign))
-    }
-}
-
-/// Everything that `/metrics` and the console's overview show.
-pub struct Metrics {
-    pub everything: LaneReport,
-    /// The worst first.
-    pub lanes: Vec<LaneReport>,
-    pub nodes: usize,
-    pub pushes_out: u64,
-    pub intake_bytes: usize,
-    pub cleanup_lag: reknock_store::CleanupLag,
-}
-
-/// One period of a chart.
-#[derive(Clone, Debug, Default)]
-pub struct HistoryBar {
-    pub at: Time,
-    pub tally: Tally,
-    pub oldest_ready: Span,
-}
-
-fn stats(tally: &Tally, oldest_ready: Span) -> Stats {
+pub fn stats(tally: &Tally, oldest_ready: Span) -> Stats {
     let now = |phase| tally.get(Counter::Now(phase));
     let percentiles = |histogram| {
         let [p50, p95, p99] = [50, 95, 99].map(|percent| tally.percentile(histogram, percent));
         Percentiles { p50, p95, p99 }
     };
-    let ended = [Phase::Succeeded, Phase::Superseded, Phase::Cancelled]
-        .map(|phase| (phase.as_str(), Counter::Ended(phase)));
-    let died = Reason::ALL.iter().map(|reason| (reason.as_str(), Counter::Died(*reason)));
-    let outcomes = Outcome::ALL.iter().map(|outcome| (outcome.as_str(), Counter::Attempts(*outcome)));
     let count = |(name, counter): (&str, Counter)| (name.to_owned(), tally.get(counter));
     let events = tally.get(Counter::Events);
     Stats {
@@ -103,8 +35,8 @@ fn stats(tally: &Tally, oldest_ready: Span) -> Stats {
         oldest_ready_age_seconds: oldest_ready,
         duplicates: tally.get(Counter::Duplicates),
         created: tally.get(Counter::Created),
-        endings: ended.into_iter().chain(died).map(count).collect(),
-        attempts: outcomes.map(count).collect(),
+        endings: Counter::endings().map(count).collect(),
+        attempts: Counter::outcomes().map(count).collect(),
         attempts_per_delivery: tally
             .buckets(Histogram::AttemptsPerDelivery)
             .map(|(most, count)| (most.to_string(), count))
@@ -133,7 +65,7 @@ pub async fn all_ages(tx: &mut Tx, catalog: &Catalog, now: Time) -> Result<HashM
     let mut together = HashMap::new();
     for (id, age) in &ages {
         let lane = catalog.lane(*id);
-        let is_origin = matches!(lane, crate::catalog::policy::Lane::Other);
+        let is_origin = matches!(lane, Lane::Other);
         // A paused lane is meant to wait.
         for summary in [(!lane.is_paused()).then_some(LaneId::ALL), is_origin.then_some(LaneId::ONE_OFF)]
             .into_iter()
@@ -143,22 +75,18 @@ pub async fn all_ages(tx: &mut Tx, catalog: &Catalog, now: Time) -> Result<HashM
             *oldest = (*age).max(*oldest);
         }
     }
-    ages.retain(|lane, _| !matches!(catalog.lane(*lane), crate::catalog::policy::Lane::Other));
+    ages.retain(|lane, _| !matches!(catalog.lane(*lane), Lane::Other));
     ages.extend(together);
     Ok(ages)
 }
 
 /// A subscriber with a queue waits in that queue's lane, and has that queue's age.
-fn age_of(
-    subscriber: &crate::catalog::Item<Subscriber>,
-    tally: &Tally,
-    ages: &HashMap<LaneId, Span>,
-) -> Span {
+pub fn age_of(subscriber: &Item<Subscriber>, tally: &Tally, ages: &HashMap<LaneId, Span>) -> Span {
     let age = waiting_lanes(subscriber).iter().filter_map(|lane| ages.get(lane)).max().copied();
     age.filter(|_| tally.get(Counter::Now(Phase::Ready)) > 0).unwrap_or_default()
 }
 
-fn waiting_lanes(subscriber: &crate::catalog::Item<Subscriber>) -> Vec<LaneId> {
+fn waiting_lanes(subscriber: &Item<Subscriber>) -> Vec<LaneId> {
     let queue = if let Target::Queue(name) = &subscriber.target { Some(LaneId::queue(name)) } else { None };
     [subscriber.lane].into_iter().chain(queue).collect()
 }
@@ -189,121 +117,4 @@ pub async fn of_queue(engine: &Engine, call: &Call, query: QueueStatsQuery) -> R
         .filter(|_| query.label.is_none())
         .map(|((_, label), tally)| (label.clone(), of(tally)));
     Ok(Stats { labels: labels.collect(), ..wanted })
-}
-
-pub async fn status(engine: &Engine, call: &Call, _: Nothing) -> Result<Status> {
-    let metrics = engine.metrics(&call.principal).await?;
-    let count =
-        |is_kind: fn(&Subject) -> bool| metrics.lanes.iter().filter(|lane| is_kind(&lane.subject)).count();
-    let trouble = |lane: &LaneReport| {
-        let Stats { dead, uncertain, ready, oldest_ready_age_seconds, .. } = lane.stats();
-        Trouble {
-            subscriber_id: if let Subject::Subscriber(id) = &lane.subject { Some(id.clone()) } else { None },
-            queue: if let Subject::Queue(name) = &lane.subject { Some(name.clone()) } else { None },
-            state: lane.state,
-            failing: lane.failing,
-            dead,
-            uncertain,
-            ready,
-            oldest_ready_age_seconds,
-        }
-    };
-    let total = |counter| metrics.everything.tally.get(counter);
-    Ok(Status {
-        version: env!("CARGO_PKG_VERSION").to_owned(),
-        store: if engine.store.is_shared() { "postgres" } else { "sqlite" }.to_owned(),
-        nodes: metrics.nodes,
-        subscribers: count(|subject| matches!(subject, Subject::Subscriber(_))),
-        queues: count(|subject| matches!(subject, Subject::Queue(_))),
-        deliveries: metrics.everything.stats(),
-        claims: ClaimStats {
-            acquired: total(Counter::ClaimsAcquired),
-            duplicates: total(Counter::ClaimsDuplicate),
-            completed: total(Counter::ClaimsCompleted),
-        },
-        needs_attention: metrics
-            .lanes
-            .iter()
-            .take_while(|lane| lane.trouble() > 0)
-            .take(MAX_TROUBLES)
-            .map(trouble)
-            .collect(),
-    })
-}
-
-impl Engine {
-    /// The state of every subscriber and queue.
-    pub async fn metrics(&self, principal: &Principal) -> Result<Metrics> {
-        principal.permit("metrics", &[Scope::Read], false)?;
-        let cleanup_lag = self.store.cleanup_lag().await?;
-        let (mut tx, catalog) = self.read().await?;
-        let (mut tallies, ages) = (tx.tallies(None).await?, all_ages(&mut tx, &catalog, self.now()).await?);
-        let health: HashMap<LaneId, Health> = tx.troubled_lanes().await?.into_iter().collect();
-        let mut report = |subject, lane: LaneId, paused| LaneReport {
-            subject,
-            state: views::lane_state(paused, health.get(&lane)),
-            failing: health.get(&lane).is_some_and(Health::is_failing),
-            tally: tallies.remove(&(lane, String::new())).unwrap_or_default(),
-            oldest_ready: ages.get(&lane).copied().unwrap_or_default(),
-        };
-        let mut lanes = vec![report(Subject::OneOff, LaneId::ONE_OFF, false)];
-        lanes.extend(
-            catalog
-                .all::<Queue>()
-                .map(|queue| report(Subject::Queue(queue.name.clone()), queue.lane, queue.paused)),
-        );
-        for subscriber in catalog.all::<Subscriber>() {
-            let lane =
-                report(Subject::Subscriber(subscriber.name.clone()), subscriber.lane, subscriber.paused);
-            // What waits in a paused queue is meant to.
-            let is_held = matches!(&subscriber.target, Target::Queue(name) if catalog.get::<Queue>(name).is_some_and(|queue| queue.paused));
-            let oldest_ready = if is_held { Span::ZERO } else { age_of(subscriber, &lane.tally, &ages) };
-            lanes.push(LaneReport { oldest_ready, ..lane });
-        }
-        lanes.sort_by_cached_key(|lane| (-lane.trouble(), lane.subject.clone()));
-        Ok(Metrics {
-            everything: report(Subject::Everything, LaneId::ALL, false),
-            nodes: catalog.all::<Node>().len(),
-            pushes_out: self.inbox.pushes_out.load(Relaxed),
-            intake_bytes: self.intake.used(),
-            cleanup_lag,
-            lanes,
-        })
-    }
-
-    /// The recent past in at most `most_bars` equal periods, oldest first, with their length.
-    pub async fn history(
-        &self,
-        call: &Call,
-        subject: &Subject,
-        span: Span,
-        most_bars: i64,
-    ) -> Result<(Vec<HistoryBar>, Span)> {
-        call.principal.permit(
-            "subscriber.history",
-            &[Scope::Read],
-            matches!(subject, Subject::Subscriber(_)),
-        )?;
-        let (mut tx, catalog) = self.read().await?;
-        let lane = match subject {
-            Subject::Everything => LaneId::ALL,
-            Subject::OneOff => LaneId::ONE_OFF,
-            Subject::Subscriber(id) => subscriber::visible(&catalog, call, id)?.lane,
-            Subject::Queue(name) => catalog.require::<Queue>(name)?.lane,
-        };
-        let (stored, span) = (period_of(lane).0, span.min(HISTORY_KEPT).0.max(1));
-        let period = ((span - 1) / most_bars.max(1) / stored + 1) * stored;
-        let count = (span - 1) / period + 1;
-        let first = (self.now().0 / period - count + 1) * period;
-        let mut bars: Vec<_> = (0..count)
-            .map(|index| HistoryBar { at: Time(first + index * period), ..HistoryBar::default() })
-            .collect();
-        for point in tx.history(&[lane], Time(first)).await? {
-            if let Some(bar) = bars.get_mut(((point.at.0 - first) / period) as usize) {
-                bar.tally.merge(&point.tally);
-                bar.oldest_ready = bar.oldest_ready.max(Span(point.oldest_ready));
-            }
-        }
-        Ok((bars, Span(period)))
-    }
 }

@@ -15,7 +15,7 @@ use crate::catalog::endpoint::{Endpoint, check_prefixed_secret};
 use crate::catalog::objects::{Subscriber, Target};
 use crate::catalog::{Catalog, Edit, Item};
 use crate::writer::command::{Action, Draft, Recipients};
-use crate::{Call, Engine, Error, Result, to_json, vault, views};
+use crate::{Call, Engine, Error, Result, to_json, views};
 
 /// A subscriber that the caller's key may see. Any other is not found, and its existence not told.
 pub fn visible(catalog: &Catalog, call: &Call, id: &str) -> Result<Arc<Item<Subscriber>>> {
@@ -85,7 +85,7 @@ fn queue_target(queue: String, push: &PushSettings) -> Result<Target> {
 }
 
 impl Edit<'_> {
-    pub fn put_subscriber(&mut self, id: &str, subscriber: Subscriber) -> Result<Arc<Item<Subscriber>>> {
+    fn put_subscriber(&mut self, id: &str, subscriber: Subscriber) -> Result<Arc<Item<Subscriber>>> {
         if let Target::Queue(name) = &subscriber.target {
             self.ensure_queue(name)?;
         }
@@ -110,8 +110,7 @@ pub async fn add(
     }
     let tenant = call.tenant_filter(tenant)?.unwrap_or_else(|| DEFAULT_TENANT.to_owned());
     let id = id.unwrap_or_else(|| {
-        let seed = call.idempotency_key.clone().unwrap_or_else(|| hex::encode(vault::random::<16>()));
-        format!("sub_{}", hex::encode(&Digest::of(&[tenant.as_bytes(), seed.as_bytes()]).0[..10]))
+        format!("sub_{}", hex::encode(&Digest::of(&[tenant.as_bytes(), call.seed().as_bytes()]).0[..10]))
     });
     let existing = edit.catalog.get::<Subscriber>(&id).cloned();
     if let (None, Some(tenant)) = (&existing, call.confinement()) {

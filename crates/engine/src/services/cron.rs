@@ -8,7 +8,7 @@ use reknock_core::Time;
 use reknock_store::CronJob;
 
 use super::Service;
-use crate::ops::cron::{Settings, public_id};
+use crate::ops::cron_job::{Settings, public_id};
 use crate::writer::command::Tick;
 use crate::{Engine, Result};
 

@@ -74,13 +74,12 @@ impl Turn<'_> {
     async fn refuse(&self, engine: &Engine, row: &OutboxRow, error: &Error) -> Result<()> {
         let details = Details::new(RejectionReason::InvalidRequest, self.0, &error.message);
         let details = Details { operation: Some(row.operation.clone()), ..details };
-        for rejection in engine.keep_refused(vec![(details, row.request.clone().into())]).await? {
-            tracing::warn!(outbox = self.0, rejection_id = rejection.id, "an outbox row was refused");
-            if !engine.fresh_catalog().await?.candidates(Some(REPORTS), DEFAULT_TENANT, REFUSED).is_empty() {
-                engine
-                    .accept_one(Draft::report(REFUSED, DEFAULT_TENANT, &rejection.id, &rejection), None)
-                    .await?;
-            }
+        let rejection = engine.keep_refused(details, row.request.clone().into()).await?;
+        tracing::warn!(outbox = self.0, rejection_id = rejection.id, "an outbox row was refused");
+        if !engine.fresh_catalog().await?.candidates(Some(REPORTS), DEFAULT_TENANT, REFUSED).is_empty() {
+            engine
+                .accept_one(Draft::report(REFUSED, DEFAULT_TENANT, &rejection.id, &rejection), None)
+                .await?;
         }
         Ok(())
     }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use reknock_core::delivery::{Delivery, Marks, Phase};
+use reknock_core::delivery::{Delivery, Marks};
 use reknock_core::tally::Counter;
 use reknock_core::{Digest, Id, LaneId, Span, Time};
-use reknock_store::{CronRun, DedupEntry, DeliveryFilter, Direction, IdRange, Message, Payload};
+use reknock_store::{CronRun, DedupEntry, Message, Payload};
 
 use super::batch::{Batch, Failure, Held, Row, Step};
 use super::command::{Accepted, Command, Draft, MAX_DELIVERIES, Recipients, Tick, When, too_many_deliveries};
@@ -234,7 +234,7 @@ impl Batch<'_> {
         Ok(accepted)
     }
 
-    fn add_delivery(
+    pub fn add_delivery(
         &mut self,
         id: Id,
         delivery: Delivery,
@@ -294,48 +294,6 @@ impl Batch<'_> {
             });
         }
     }
-
-    /// Gives stored events to a subscriber. One that it had before keeps its delivery's id, and
-    /// one that is still on its way is left alone.
-    async fn offer(
-        &mut self,
-        subscriber: &Item<Subscriber>,
-        messages: &[Id],
-        skip_succeeded: bool,
-        dry_run: bool,
-    ) -> Step<u64> {
-        let mut events = self.tx.lock_message_heads(messages).await?;
-        events.retain(|event| !event.erased && subscriber.wants(event));
-        let filter = DeliveryFilter {
-            messages: Some(messages.to_vec()),
-            subscriber: Some(subscriber.name.clone()),
-            ..DeliveryFilter::default()
-        };
-        let stored =
-            self.tx.find_deliveries(&filter, IdRange::ALL, Direction::OldestFirst, MAX_DELIVERIES).await?;
-        let ended = stored.iter().filter(|delivery| delivery.phase.has_ended());
-        self.lock(ended.map(|delivery| delivery.id).collect::<Vec<_>>()).await?;
-        let held =
-            self.rows.values().map(|row| &row.delivery).filter(|it| it.subscriber == filter.subscriber);
-        let earlier: HashMap<Id, Id> = stored.iter().chain(held).map(|it| (it.message, it.id)).collect();
-
-        let mut given = 0;
-        for event in &events {
-            let Some(&id) = earlier.get(&event.id) else {
-                given += 1;
-                if !dry_run {
-                    let delivery = routed(subscriber, event, &Delivery::default());
-                    self.add_delivery(self.engine.new_ids(1, self.now), delivery, event, self.now, None)?;
-                }
-                continue;
-            };
-            let phase = self.rows.get(&id).filter(|row| !row.changed).map(|row| row.delivery.phase);
-            let wanted = phase
-                .is_some_and(|phase| phase.has_ended() && !(skip_succeeded && phase == Phase::Succeeded));
-            given += u64::from(wanted && (dry_run || self.replay(id).is_ok()));
-        }
-        Ok(given)
-    }
 }
 
 /// Whether the draft is new. `firsts` has the events that came earlier in the same request.
@@ -364,7 +322,7 @@ fn check<'d>(draft: &'d Draft, known: &Known, firsts: &mut HashMap<Digest, &'d M
     }
 }
 
-fn routed(subscriber: &Item<Subscriber>, event: &Message, template: &Delivery) -> Delivery {
+pub fn routed(subscriber: &Item<Subscriber>, event: &Message, template: &Delivery) -> Delivery {
     let report = event.source.as_deref() == Some(REPORTS);
     let marks =
         Marks { report, operator_only: report || !subscriber.belongs_to(&event.tenant), ..Marks::default() };

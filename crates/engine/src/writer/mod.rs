@@ -11,6 +11,7 @@ mod endings;
 mod inbox;
 mod lanes;
 pub mod membership;
+mod offer;
 mod order;
 mod polls;
 mod start;

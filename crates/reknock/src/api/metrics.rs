@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use reknock_client::types::{LaneState, Outcome, Reason};
+use reknock_client::types::LaneState;
 use reknock_core::Word;
 use reknock_core::delivery::Phase;
 use reknock_core::tally::{Counter, Histogram};
@@ -98,13 +98,10 @@ pub fn render(metrics: &Metrics) -> String {
     ] {
         page.family(name, "counter", help).for_lanes(|lane| lane.tally.get(counter));
     }
-    let outcomes = Outcome::ALL.iter().map(|outcome| (outcome.as_str(), Counter::Attempts(*outcome)));
-    page.family("attempts_total", "counter", "Attempts that have ended.").split("outcome", outcomes);
-    let ended = [Phase::Succeeded, Phase::Superseded, Phase::Cancelled]
-        .map(|phase| (phase.as_str(), Counter::Ended(phase)));
-    let endings =
-        ended.into_iter().chain(Reason::ALL.iter().map(|reason| (reason.as_str(), Counter::Died(*reason))));
-    page.family("endings_total", "counter", "Deliveries that have ended.").split("reason", endings);
+    page.family("attempts_total", "counter", "Attempts that have ended.")
+        .split("outcome", Counter::outcomes());
+    page.family("endings_total", "counter", "Deliveries that have ended.")
+        .split("reason", Counter::endings());
 
     let milliseconds: Vec<i64> = (1..=13).map(|power| 4i64.pow(power)).collect();
     page.family("attempts_per_delivery", "histogram", "Attempts that each ended delivery took.").histogram(

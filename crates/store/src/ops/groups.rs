@@ -43,8 +43,4 @@ impl<'a> Changes<'a> {
         self.insert(new);
         self.upsert(changed);
     }
-
-    pub fn remove_groups(&mut self, ids: &[Digest]) {
-        self.run_any("DELETE FROM order_groups WHERE id = ANY($1)", ids);
-    }
 }

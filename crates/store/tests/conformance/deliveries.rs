@@ -133,7 +133,4 @@ async fn groups_give_their_members_by_position(kind: StoreKind) {
     assert_eq!(tx.lock_groups(&[digest(2), digest(9), digest(1)]).await.unwrap(), [changed, second.clone()]);
     assert_eq!(ids(tx.lock_successors(&[(digest(1), 1), (digest(2), 5)]).await.unwrap()), [2, 5]);
     assert_eq!(ids(tx.lock_waiting_members(&both, 5).await.unwrap()), [2, 1, 4, 5]);
-    drop(tx);
-    fixture.commit(|changes| changes.remove_groups(&[digest(1)])).await;
-    assert_eq!(fixture.write().await.lock_groups(&both).await.unwrap(), [second]);
 }

@@ -1,6 +1,5 @@
 //! The first page: what needs a person, then how things are going.
 
-use reknock_core::tally::Counter;
 use reknock_engine::LaneReport;
 
 use super::prelude::*;
@@ -17,12 +16,7 @@ pub async fn show(visit: &Visit) -> Result<Screen> {
 async fn of_everything(visit: &Visit) -> Result<Markup> {
     let metrics = visit.engine.metrics(&visit.principal).await?;
     let charts = chart::history(visit, &Subject::Everything).await?;
-    let (stats, total) = (metrics.everything.stats(), |counter| metrics.everything.tally.get(counter));
-    let claims = ClaimStats {
-        acquired: total(Counter::ClaimsAcquired),
-        duplicates: total(Counter::ClaimsDuplicate),
-        completed: total(Counter::ClaimsCompleted),
-    };
+    let (stats, claims) = (metrics.everything.stats(), metrics.claims());
     let troubled: Vec<&LaneReport> = metrics.lanes.iter().filter(|lane| lane.trouble() > 0).collect();
     let subscribers = || metrics.lanes.iter().filter(|lane| matches!(lane.subject, Subject::Subscriber(_)));
     let failing = subscribers().filter(|lane| lane.failing).count();
@@ -45,7 +39,7 @@ async fn of_everything(visit: &Visit) -> Result<Markup> {
     Ok(html! {
         (heading("Overview", verdict, about, html! {}))
         @if let Some(warning) = &metrics.cleanup_lag.warning { p.callout.warn { (ui::sentence(warning)) } }
-        @if stats.created == 0 && total(Counter::ClaimsAcquired) == 0 {
+        @if stats.created == 0 && claims.acquired == 0 {
             .card { (first_steps(visit)) }
         } @else {
             (measures::tiles(&Subject::Everything, &stats, failing))

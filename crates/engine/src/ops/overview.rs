@@ -1,0 +1,201 @@
+//! The whole installation at a glance: for `server/status`, `/metrics` and the console.
+
+use std::collections::HashMap;
+use std::sync::atomic::Ordering::Relaxed;
+
+use reknock_client::types::*;
+use reknock_core::LaneId;
+use reknock_core::delivery::Phase;
+use reknock_core::health::Health;
+use reknock_core::tally::{Counter, Tally};
+
+use super::stats::{age_of, all_ages, stats};
+use super::subscriber;
+use crate::catalog::objects::{Node, Queue, Subscriber, Target};
+use crate::services::tallies::{HISTORY_KEPT, period_of};
+use crate::{Call, Engine, Principal, Result, views};
+
+/// Ready work that has waited this long is worth a look.
+pub const STALE_AFTER: Span = Span::minutes(5);
+const MAX_TROUBLES: usize = 100;
+
+/// Whose statistics are meant.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    Everything,
+    /// All one-off webhooks together.
+    OneOff,
+    Subscriber(String),
+    Queue(String),
+}
+
+#[derive(Clone, Debug)]
+pub struct LaneReport {
+    pub subject: Subject,
+    pub state: LaneState,
+    pub failing: bool,
+    pub tally: Tally,
+    pub oldest_ready: Span,
+}
+
+impl LaneReport {
+    pub fn stats(&self) -> Stats {
+        stats(&self.tally, self.oldest_ready)
+    }
+
+    /// Higher is worse, and zero is well.
+    pub fn trouble(&self) -> i64 {
+        let has = |phase| self.tally.get(Counter::Now(phase)) > 0;
+        let is_stale = self.oldest_ready >= STALE_AFTER && self.state == LaneState::Active;
+        let signs = [
+            self.state == LaneState::Disabled,
+            self.failing,
+            has(Phase::Uncertain),
+            is_stale,
+            has(Phase::Dead),
+        ];
+        signs.into_iter().fold(0, |score, sign| score * 2 + i64::from(sign))
+    }
+}
+
+/// Everything that `/metrics` and the console's overview show.
+pub struct Metrics {
+    pub everything: LaneReport,
+    /// The worst first.
+    pub lanes: Vec<LaneReport>,
+    pub nodes: usize,
+    pub pushes_out: u64,
+    pub intake_bytes: usize,
+    pub cleanup_lag: reknock_store::CleanupLag,
+}
+
+impl Metrics {
+    pub fn claims(&self) -> ClaimStats {
+        let total = |counter| self.everything.tally.get(counter);
+        ClaimStats {
+            acquired: total(Counter::ClaimsAcquired),
+            duplicates: total(Counter::ClaimsDuplicate),
+            completed: total(Counter::ClaimsCompleted),
+        }
+    }
+}
+
+/// One period of a chart.
+#[derive(Clone, Debug, Default)]
+pub struct HistoryBar {
+    pub at: Time,
+    pub tally: Tally,
+    pub oldest_ready: Span,
+}
+
+pub async fn status(engine: &Engine, call: &Call, _: Nothing) -> Result<Status> {
+    let metrics = engine.metrics(&call.principal).await?;
+    let count =
+        |is_kind: fn(&Subject) -> bool| metrics.lanes.iter().filter(|lane| is_kind(&lane.subject)).count();
+    let trouble = |lane: &LaneReport| {
+        let Stats { dead, uncertain, ready, oldest_ready_age_seconds, .. } = lane.stats();
+        Trouble {
+            subscriber_id: if let Subject::Subscriber(id) = &lane.subject { Some(id.clone()) } else { None },
+            queue: if let Subject::Queue(name) = &lane.subject { Some(name.clone()) } else { None },
+            state: lane.state,
+            failing: lane.failing,
+            dead,
+            uncertain,
+            ready,
+            oldest_ready_age_seconds,
+        }
+    };
+    Ok(Status {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        store: if engine.store.is_shared() { "postgres" } else { "sqlite" }.to_owned(),
+        nodes: metrics.nodes,
+        subscribers: count(|subject| matches!(subject, Subject::Subscriber(_))),
+        queues: count(|subject| matches!(subject, Subject::Queue(_))),
+        deliveries: metrics.everything.stats(),
+        claims: metrics.claims(),
+        needs_attention: metrics
+            .lanes
+            .iter()
+            .take_while(|lane| lane.trouble() > 0)
+            .take(MAX_TROUBLES)
+            .map(trouble)
+            .collect(),
+    })
+}
+
+impl Engine {
+    /// The state of every subscriber and queue.
+    pub async fn metrics(&self, principal: &Principal) -> Result<Metrics> {
+        principal.permit("metrics", &[Scope::Read], false)?;
+        let cleanup_lag = self.store.cleanup_lag().await?;
+        let (mut tx, catalog) = self.read().await?;
+        let (mut tallies, ages) = (tx.tallies(None).await?, all_ages(&mut tx, &catalog, self.now()).await?);
+        let health: HashMap<LaneId, Health> = tx.troubled_lanes().await?.into_iter().collect();
+        let mut report = |subject, lane: LaneId, paused| LaneReport {
+            subject,
+            state: views::lane_state(paused, health.get(&lane)),
+            failing: health.get(&lane).is_some_and(Health::is_failing),
+            tally: tallies.remove(&(lane, String::new())).unwrap_or_default(),
+            oldest_ready: ages.get(&lane).copied().unwrap_or_default(),
+        };
+        let mut lanes = vec![report(Subject::OneOff, LaneId::ONE_OFF, false)];
+        lanes.extend(
+            catalog
+                .all::<Queue>()
+                .map(|queue| report(Subject::Queue(queue.name.clone()), queue.lane, queue.paused)),
+        );
+        for subscriber in catalog.all::<Subscriber>() {
+            let lane =
+                report(Subject::Subscriber(subscriber.name.clone()), subscriber.lane, subscriber.paused);
+            // What waits in a paused queue is meant to.
+            let is_held = matches!(&subscriber.target, Target::Queue(name) if catalog.get::<Queue>(name).is_some_and(|queue| queue.paused));
+            let oldest_ready = if is_held { Span::ZERO } else { age_of(subscriber, &lane.tally, &ages) };
+            lanes.push(LaneReport { oldest_ready, ..lane });
+        }
+        lanes.sort_by_cached_key(|lane| (-lane.trouble(), lane.subject.clone()));
+        Ok(Metrics {
+            everything: report(Subject::Everything, LaneId::ALL, false),
+            nodes: catalog.all::<Node>().len(),
+            pushes_out: self.inbox.pushes_out.load(Relaxed),
+            intake_bytes: self.intake.used(),
+            cleanup_lag,
+            lanes,
+        })
+    }
+
+    /// The recent past in at most `most_bars` equal periods, oldest first, with their length.
+    pub async fn history(
+        &self,
+        call: &Call,
+        subject: &Subject,
+        span: Span,
+        most_bars: i64,
+    ) -> Result<(Vec<HistoryBar>, Span)> {
+        call.principal.permit(
+            "subscriber.history",
+            &[Scope::Read],
+            matches!(subject, Subject::Subscriber(_)),
+        )?;
+        let (mut tx, catalog) = self.read().await?;
+        let lane = match subject {
+            Subject::Everything => LaneId::ALL,
+            Subject::OneOff => LaneId::ONE_OFF,
+            Subject::Subscriber(id) => subscriber::visible(&catalog, call, id)?.lane,
+            Subject::Queue(name) => catalog.require::<Queue>(name)?.lane,
+        };
+        let (stored, span) = (period_of(lane).0, span.min(HISTORY_KEPT).0.max(1));
+        let period = ((span - 1) / most_bars.max(1) / stored + 1) * stored;
+        let count = (span - 1) / period + 1;
+        let first = (self.now().0 / period - count + 1) * period;
+        let mut bars: Vec<_> = (0..count)
+            .map(|index| HistoryBar { at: Time(first + index * period), ..HistoryBar::default() })
+            .collect();
+        for point in tx.history(&[lane], Time(first)).await? {
+            if let Some(bar) = bars.get_mut(((point.at.0 - first) / period) as usize) {
+                bar.tally.merge(&point.tally);
+                bar.oldest_ready = bar.oldest_ready.max(Span(point.oldest_ready));
+            }
+        }
+        Ok((bars, Span(period)))
+    }
+}
