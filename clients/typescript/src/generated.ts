@@ -810,6 +810,8 @@ export type QueueDlqRedriveRequest = {
 };
 
 export type QueuePushSubscribeRequest = {
+  /** Settings to remove: `rate_per_second`, `retry`. */
+  unset?: Array<string> | null;
   /** Where to POST: public HTTPS, or a range that the server allows. */
   url?: string | null;
   /** `whsec_…` (HMAC) or `whsk_…` (Ed25519). One is made if none is given. */

@@ -128,7 +128,10 @@ requests! {
 }
 
 pushing! {
-    pub struct PushSubscribeRequest {}
+    pub struct PushSubscribeRequest {
+        /// Settings to remove: `rate_per_second`, `retry`.
+        pub unset: Option<Vec<String>>,
+    }
 }
 
 with_payload! {

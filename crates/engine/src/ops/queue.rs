@@ -193,6 +193,11 @@ pub async fn push_subscribe(
     request: PushSubscribeRequest,
 ) -> Result<PushSubscription> {
     check::name("queue", &call.id)?;
+    let settings = request.push_settings();
+    let [no_rate, no_retry] = unset(
+        request.unset,
+        [("rate_per_second", settings.rate_per_second.is_some()), ("retry", settings.retry.is_some())],
+    )?;
     let mut edit = engine.edit().await?;
     let mut queue = edit.ensure_queue(&call.id)?.value.clone();
     let new = || Subscription {
@@ -200,7 +205,9 @@ pub async fn push_subscribe(
         endpoint: Endpoint::blank(),
     };
     let Subscription { id, endpoint } = queue.push.take().unwrap_or_else(new);
-    let endpoint = endpoint.with(request.push_settings(), DEFAULT_TENANT, &engine.config)?;
+    let mut endpoint = endpoint.with(settings, DEFAULT_TENANT, &engine.config)?;
+    endpoint.rate_per_second.take_if(|_| no_rate);
+    endpoint.retry.take_if(|_| no_retry);
     let secret = Some(endpoint.keyring.secret.clone());
     queue.push = Some(Subscription { id, endpoint });
     let shown = save(edit, &call.id, queue, true).await?.push_subscription;

@@ -54,9 +54,18 @@ async fn failures_follow_the_queue_s_settings(api: &Api) {
     assert_has(&dead, json!({"reason": "attempts_exhausted", "attempt_count": 3}));
     assert_eq!(each(&consume(api, "unsent").await, "payload"), json!([1]));
 
-    api.post("queue/push_subscribe/mail", json!({"retry": {"schedule": []}})).await;
+    api.post("queue/push_subscribe/mail", json!({"retry": {"schedule": []}, "rate_per_second": 100})).await;
     let dead = api.delivery_in(&enqueue(api, "mail", json!({"payload": 2})).await, "dead").await;
     assert_eq!(dead["attempt_count"], 1);
+    let both = json!({"retry": {}, "unset": ["retry"]});
+    api.try_post("queue/push_subscribe/mail", both).await.refused(400, "both given");
+    let kept = api.post("queue/push_subscribe/mail", json!({"unset": ["retry"]})).await;
+    assert_eq!(
+        (&kept["retry"]["schedule"], kept["rate_per_second"].as_f64()),
+        (&json!([0.01, 0.01]), Some(100.0))
+    );
+    let lifted = api.post("queue/push_subscribe/mail", json!({"unset": ["rate_per_second"]})).await;
+    assert_has(&lifted, json!({"rate_per_second": null, "secret": subscription["secret"]}));
 
     receiver.answer(410);
     api.delivery_in(&enqueue(api, "mail", json!({"payload": 3})).await, "dead").await;
