@@ -3,12 +3,14 @@
 
 use crate::types::*;
 
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Get,
     Post,
 }
 
+#[doc(hidden)]
 pub trait Operation {
     /// Such as `queue.publish`.
     const ID: &'static str;
@@ -21,13 +23,14 @@ pub trait Operation {
 }
 
 /// An operation's path, without its id. The bulk form of an operation shares the single form's.
+#[doc(hidden)]
 pub fn path_of(id: &str) -> String {
     format!("/v1/{}", id.trim_end_matches("_matching").replace('.', "/"))
 }
 
 macro_rules! declare {
     ($name:ident $method:ident $id:literal $([$path:literal])? ($request:ty) -> $reply:ty, $summary:literal) => {
-        #[doc = $summary]
+        #[doc(hidden)]
         pub struct $name;
 
         impl Operation for $name {

@@ -54,6 +54,8 @@ pub struct BodyHmac<'a> {
     pub prefix: &'a str,
 }
 
+// The client exports the type, and not these.
+#[doc(hidden)]
 impl Provider {
     /// Checks a request against one secret. `custom` is used by [`Provider::Hmac`].
     pub fn verify(

@@ -61,6 +61,8 @@ pub struct RetryPolicy {
     pub on_status: Option<OnStatus>,
 }
 
+// The client exports the type, and not these.
+#[doc(hidden)]
 impl RetryPolicy {
     fn is_exponential(&self) -> bool {
         self.max_attempts.is_some()

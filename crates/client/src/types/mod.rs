@@ -1,6 +1,4 @@
 //! What goes over the wire. Requests refuse unknown fields; replies ignore them.
-//!
-//! Later releases add fields, so build a request with `..Default::default()`.
 
 /// Declares request bodies or queries.
 macro_rules! requests {

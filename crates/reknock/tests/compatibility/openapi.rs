@@ -1,5 +1,6 @@
 //! The OpenAPI document: a request that was right stays right, and a reply holds what it held.
-//! New operations, optional fields, reply fields and words are no break.
+//! New operations, optional fields and reply fields are no break. A new word in a reply is one,
+//! because the Rust client reads words into enums.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -131,16 +132,17 @@ fn is_tighter(old: &Place, new: &Place) -> bool {
 
 fn fault(is_request: bool, old: &Place, new: &Place) -> Option<&'static str> {
     let faults = if is_request {
-        [
+        vec![
             (new.is_required && !old.is_required, "is now required"),
             (!covers(&new.types, &old.types), "takes fewer types"),
             (!covers(&new.words, &old.words) || is_tighter(old, new), "takes fewer values"),
         ]
     } else {
-        [
+        vec![
             (old.is_required && !new.is_required, "may now be absent"),
             (!covers(&old.types, &new.types), "may have another type"),
             (!old.words.is_subset(&new.words), "has lost a word"),
+            (!covers(&old.words, &new.words), "has a new word"),
         ]
     };
     faults.into_iter().find_map(|(holds, fault)| holds.then_some(fault))
@@ -213,12 +215,13 @@ fn a_narrower_request_or_a_looser_reply_is_a_break_and_an_addition_is_not() {
         (reply("WebhookSent"), "required", json!([]), Some(".delivery_id may now be absent")),
         (reply("WebhookSent/properties/duplicate"), "type", json!(["boolean", "null"]), Some("another type")),
         (reply("State"), "enum", json!(["pending"]), Some(".state has lost a word")),
+        (reply("State"), "enum", with_word(json!("archived")), Some(".state has a new word")),
         ("/paths".to_owned(), "/v1/new", json!({"get": {"parameters": [{"required": true}]}}), None),
         (request("/properties"), "x", demanding.clone(), None),
         (request(""), "required", json!([]), None),
         (request("/properties/priority"), "type", json!(["number", "null"]), None),
         (reply("WebhookSent"), "allOf", json!([demanding]), None),
-        (reply("State"), "enum", with_word(json!("archived")), None),
+        (request("/properties/on_unknown"), "enum", json!(["retry", "hold", "ask", null]), None),
     ] {
         let mut new = old.clone();
         new.pointer_mut(&place).unwrap()[key] = value;
