@@ -100,6 +100,7 @@ impl Listener {
                 *verifiers =
                     self.secrets_from_server().await.context("cannot get the secret; give --secret")?;
                 try_all(&verifiers)
+                    .context("the server's secrets do not fit (a push subscription needs --secret)")
             }
             verdict => verdict,
         }
