@@ -101,6 +101,27 @@ function tests(server, store) {
     assert.equal((await send("shaped", "text")).status, 200);
   });
 
+  it("makes no empty event of a body that it has admitted already", async () => {
+    const settings = { schema: { required: ["amount"] }, event_id: "/id" };
+    await create("moved", { ...settings, queue: "moved" });
+    await send("moved", '{"id":"e1"}');
+    const [kept] = await rejections("moved");
+    const first = await server.client.source.admit(kept.id);
+    assert.deepEqual(await server.client.source.admit(kept.id), { ...first, duplicate: true });
+
+    await server.client.source.delete("moved");
+    await create("moved", { ...settings, tenant: "other" });
+    await assert.rejects(server.client.source.admit(kept.id), { status: 409, message: /admitted already/ });
+    await assert.rejects(server.client.event.get("e1", { tenant: "other" }), { status: 404 });
+  });
+
+  it("admits a body that came empty", async () => {
+    await create("empty", { schema: { type: "object" }, queue: "empty" });
+    assert.equal((await send("empty", "")).status, 400);
+    assert.equal((await server.client.source.admit((await rejections("empty"))[0].id)).duplicate, false);
+    assert.deepEqual((await take(server.client, "empty")).map((it) => payloadBytes(it).length), [0]);
+  });
+
   it("counts a flood in a short log that keeps genuine bodies, and serves good requests meanwhile", async () => {
     await create("flooded", { schema: { type: "object" } });
     await send("flooded", "[1]");

@@ -10,14 +10,16 @@ use bytes::Bytes;
 use reknock_client::types::{self, *};
 use reknock_core::provider::Description;
 use reknock_core::scheduler::Bucket;
-use reknock_core::{Id, Word};
+use reknock_core::{Digest, Id, Word};
 use reknock_store::{Access, Changes, Rejection};
 use serde::{Deserialize, Serialize};
 
 use super::inbound;
 use super::paging::Window;
 use super::publish::event_published;
+use crate::catalog::Item;
 use crate::catalog::objects::Source;
+use crate::writer::command::Accepted;
 use crate::{Call, Engine, Error, Result, from_json, locked, to_json};
 
 /// Refusals of strangers that get an entry of their own, on each node. The rest are summed up.
@@ -187,16 +189,29 @@ pub async fn admit(engine: &Engine, call: &Call, _: Nothing) -> Result<EventPubl
         ));
     };
     let source = engine.fresh_catalog().await?.require::<Source>(&details.source)?;
-    let (content_type, body) =
-        (details.content_type.clone().unwrap_or_default(), entry.body.clone().unwrap_or_default());
+    let Some(body) = entry.body.clone() else {
+        return admitted_before(engine, &source, &description.event_id).await;
+    };
+    let content_type = details.content_type.clone().unwrap_or_default();
     let accepted = engine
         .accept_one(inbound::draft(&source, description, content_type, body), call.traceparent.as_deref())
         .await?;
 
-    let details = to_json(&Details { admitted_at: details.admitted_at.or(Some(engine.now())), ..details });
+    let details = to_json(&Details { admitted_at: Some(engine.now()), ..details });
     let admitted = [Rejection { details, body: None, ..entry }];
     let mut changes = Changes::default();
     changes.put_rejections(&admitted);
     engine.store.begin(Access::Write).await?.commit(changes).await?;
     Ok(event_published(engine, None, accepted))
+}
+
+/// The log no longer has the body, so a repeat can point to the event but never make it again.
+async fn admitted_before(engine: &Engine, source: &Item<Source>, event_id: &str) -> Result<EventPublished> {
+    let identity = Digest::of_event(&source.tenant, Some(&source.name), event_id);
+    match engine.store.read().await?.events_between(identity, identity).await?.pop() {
+        Some(event) => Ok(event_published(engine, None, Accepted::of(&event, true))),
+        None => {
+            Err(Error::conflict("this body was admitted already, and the source no longer has its event"))
+        }
+    }
 }

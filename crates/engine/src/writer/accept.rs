@@ -149,7 +149,7 @@ impl Batch<'_> {
         let count = |tally: &mut reknock_core::tally::Tally| tally.add(Counter::Duplicates, 1);
         if let Some(first) = draft.message.identity.and_then(|identity| known.events.get(&identity)) {
             *self.repeats.entry(first.id).or_default() += 1;
-            let accepted = accepted(first, true);
+            let accepted = Accepted::of(first, true);
             let lanes = accepted.subscribers.iter().map(|subscriber| LaneId::subscriber(subscriber));
             lanes.chain([LaneId::ALL]).for_each(|lane| count(self.tallies.lane(lane)));
             return Some(accepted);
@@ -228,7 +228,7 @@ impl Batch<'_> {
                 self.add_delivery(id.later(1 + index), delivery, &message, scheduled_at, draft.expires_in)?;
             }
         }
-        let (accepted, message) = (accepted(&message, false), Arc::new(message));
+        let (accepted, message) = (Accepted::of(&message, false), Arc::new(message));
         known.events.extend(draft.message.identity.map(|identity| (identity, message.clone())));
         self.new_messages.insert(id, message);
         Ok(accepted)
@@ -327,13 +327,4 @@ pub fn routed(subscriber: &Item<Subscriber>, event: &Message, template: &Deliver
     let marks =
         Marks { report, operator_only: report || !subscriber.belongs_to(&event.tenant), ..Marks::default() };
     Delivery { subscriber: Some(subscriber.name.clone()), marks, ..template.clone() }
-}
-
-fn accepted(message: &Message, duplicate: bool) -> Accepted {
-    Accepted {
-        duplicate,
-        first_delivery: message.id.later(1),
-        event_id: message.event_id.clone(),
-        subscribers: message.routed_to.clone().unwrap_or_default(),
-    }
 }

@@ -92,6 +92,17 @@ pub struct Accepted {
     pub subscribers: Vec<String>,
 }
 
+impl Accepted {
+    pub fn of(message: &Message, duplicate: bool) -> Accepted {
+        Accepted {
+            duplicate,
+            first_delivery: message.id.later(1),
+            event_id: message.event_id.clone(),
+            subscribers: message.routed_to.clone().unwrap_or_default(),
+        }
+    }
+}
+
 /// Ties an accept to a cron job, so that a tick is recorded and fired in one transaction.
 pub struct Tick {
     /// The job as it will be. It is written only if it is still at the revision before.
