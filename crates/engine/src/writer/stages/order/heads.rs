@@ -47,7 +47,7 @@ impl Order<'_, '_> {
             let group = self.groups.change(group_id);
             let row = self.deliveries.row(id);
             if row.delivery.phase.has_ended() {
-                // It was superseded on arrival.
+                // It was superseded, or had expired, on arrival.
                 if group.head.is_none() {
                     group.idle_since = Some(self.transaction.now);
                 }

@@ -13,6 +13,18 @@ use crate::writer::rows::intake::Intake;
 const MEMBERS_CHECKED: usize = 100;
 
 impl Order<'_, '_> {
+    /// A fan-out may come to an event only after its expiry. It still outdates what is older.
+    pub(super) fn count_as_seen(&mut self, id: Id) {
+        let placement = self.transaction.catalog.placement(self.deliveries.get(id));
+        if let Ok(placement) = placement
+            && placement.ordering == Ordering::Latest
+            && let Some(group) = placement.group
+        {
+            self.latest.insert(group);
+            self.joining.push((id, group));
+        }
+    }
+
     pub(super) async fn supersede(&mut self, intake: &Intake) -> Outcome {
         if self.latest.is_empty() {
             return Ok(());

@@ -5,7 +5,7 @@ mod latest;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use reknock_core::delivery::Phase;
+use reknock_core::delivery::{Phase, Reason};
 use reknock_core::order::{Group, Ordering};
 use reknock_core::{Digest, Id};
 use reknock_store::Changes;
@@ -63,11 +63,16 @@ pub async fn keep(
     deliveries: &mut Deliveries,
     intake: &Intake,
 ) -> Outcome<Groups> {
-    let changed = deliveries.changed().map(|row| &row.delivery);
-    let concerned: Vec<Id> = changed
-        .filter(|it| !it.phase.has_ended() || it.order_group.is_some())
-        .map(|it| it.id)
-        .collect();
+    let mut concerned = Vec::new();
+    let mut expired_on_arrival = Vec::new();
+    for row in deliveries.changed() {
+        let delivery = &row.delivery;
+        if !delivery.phase.has_ended() || delivery.order_group.is_some() {
+            concerned.push(delivery.id);
+        } else if row.stored.is_none() && delivery.reason == Some(Reason::Expired) {
+            expired_on_arrival.push(delivery.id);
+        }
+    }
     let mut order = Order {
         transaction,
         deliveries,
@@ -78,6 +83,9 @@ pub async fn keep(
     };
     for id in concerned {
         order.fit(id)?;
+    }
+    for id in expired_on_arrival {
+        order.count_as_seen(id);
     }
     order.lock_groups().await?;
     order.supersede(intake).await?;
