@@ -22,7 +22,7 @@ pub struct Overrides {
     pub timeout: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on_unknown: Option<OnUnknown>,
-    /// Only to be shown. Who holds a key now is stored with the idempotency keys.
+    /// As it was given, until a move. Who was given it last is stored with the idempotency keys.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job_key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -7,6 +7,7 @@ use crate::support::*;
 on_both_stores!(
     a_job_is_replaced_moved_kept_or_withdrawn,
     a_one_off_s_key_is_its_tenant_s,
+    a_moved_job_leaves_its_key_behind,
     a_duplicate_shows_the_state_of_the_first,
 );
 
@@ -103,5 +104,29 @@ async fn a_duplicate_shows_the_state_of_the_first(store: StoreKind) {
     assert_eq!(
         server.post("queue/publish", reminder).await,
         json!({"message_id": id, "duplicate": true, "state": "cancelled"})
+    );
+}
+
+async fn a_moved_job_leaves_its_key_behind(store: StoreKind) {
+    let server = server(store).await;
+    let job = json!({"job_key": "k", "payload": 1, "delay_seconds": 600});
+    let moved = enqueue(&server, "from", job.clone()).await;
+    server.post("queue/create", json!({"name": "to"})).await;
+    server
+        .post("queue/move/start/from", json!({"to": "to"}))
+        .await;
+    let path = format!("delivery/get/{}", text(&moved));
+    server.get_when(&path, |it| it["queue"] == "to").await;
+
+    let key = json!({"queue": "from", "job_key": "k"});
+    assert_eq!(
+        server.post("delivery/withdraw", key).await["withdrawn"],
+        false
+    );
+    enqueue(&server, "from", job).await;
+    let moved = server.get(&path).await;
+    assert_eq!(
+        (&moved["state"], &moved["job_key"]),
+        (&json!("pending"), &Value::Null)
     );
 }

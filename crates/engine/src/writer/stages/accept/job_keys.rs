@@ -35,8 +35,9 @@ impl Accept<'_, '_> {
 
     fn holder_of(&self, key: Digest) -> Option<Id> {
         let id = self.intake.last_with_key(key)?;
-        let is_pending = self.deliveries.find(id)?.delivery.phase.is_waiting();
-        is_pending.then_some(id)
+        let delivery = &self.deliveries.find(id)?.delivery;
+        let has_key = delivery.overrides.as_ref()?.job_key.is_some();
+        (has_key && delivery.phase.is_waiting()).then_some(id)
     }
 
     /// The pending delivery that has the draft's key, and what is to become of it.
