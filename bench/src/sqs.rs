@@ -4,9 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use aws_lc_rs::digest::{SHA256, digest};
-use aws_lc_rs::hmac;
 use bytes::Bytes;
+use reknock_testkit::AwsSigner;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::task::JoinSet;
@@ -24,14 +23,10 @@ const SHAPE: Shape = Shape {
     callers: 16,
 };
 
-/// Signs as an SDK does, which keeps the day's key.
 #[derive(Clone)]
 struct Signer {
     host: String,
-    time: String,
-    scope: String,
-    access_key_id: String,
-    key: hmac::Key,
+    aws: AwsSigner,
 }
 
 #[derive(Deserialize)]
@@ -54,46 +49,15 @@ struct Results {
 
 impl Signer {
     async fn of(system: &System) -> Signer {
-        let credentials = system.nodes[0].get("key/aws_credentials").await;
-        let text = |name: &str| credentials[name].as_str().unwrap().to_owned();
-        let time = jiff::Timestamp::now()
-            .strftime("%Y%m%dT%H%M%SZ")
-            .to_string();
-        let scope = format!("{}/us-east-1/sqs/aws4_request", &time[..8]);
-        let mut key = format!("AWS4{}", text("secret_access_key")).into_bytes();
-        for part in scope.split('/') {
-            let signed = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes());
-            key = signed.as_ref().to_vec();
-        }
         Signer {
             host: system.hosts[0].clone(),
-            access_key_id: text("access_key_id"),
-            key: hmac::Key::new(hmac::HMAC_SHA256, &key),
-            time,
-            scope,
+            aws: AwsSigner::of(&system.nodes[0].get("key/aws_credentials").await),
         }
     }
 
     async fn call(&self, connection: &mut Connection, action: &str, body: String) -> Bytes {
-        const SIGNED: &str = "host;x-amz-date;x-amz-target";
-        let Signer {
-            host, time, scope, ..
-        } = self;
-        let hash = |text: &str| hex::encode(digest(&SHA256, text.as_bytes()));
-        let target = format!("AmazonSQS.{action}");
-        let headers = format!("host:{host}\nx-amz-date:{time}\nx-amz-target:{target}\n");
-        let request = format!("POST\n/\n\n{headers}\n{SIGNED}\n{}", hash(&body));
-        let text = format!("AWS4-HMAC-SHA256\n{time}\n{scope}\n{}", hash(&request));
-        let authorization = format!(
-            "AWS4-HMAC-SHA256 Credential={}/{scope}, SignedHeaders={SIGNED}, Signature={}",
-            self.access_key_id,
-            hex::encode(hmac::sign(&self.key, text.as_bytes()))
-        );
-        let headers = [
-            ("authorization", &*authorization),
-            ("x-amz-date", time),
-            ("x-amz-target", &target),
-        ];
+        let headers = self.aws.headers(&self.host, action, &body);
+        let headers = headers.each_ref().map(|(name, value)| (*name, &**value));
         connection.post("/", &headers, body.into()).await
     }
 }

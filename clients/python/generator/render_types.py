@@ -140,4 +140,5 @@ def render_types(schemas: Json, operations: list[Operation]) -> str:
             required = [it for it in operation.fields.get("required", []) if it != "payload"]
             fields = operation.fields | {"required": required}
             declarations.declare_object(f"{pascal(operation.id)}Step", fields, "request")
-    return "\n".join([HEADER + PREAMBLE, *declarations.sources.values()])
+    exports = f"__all__ = {sorted(declarations.sources)!r}\n"
+    return "\n".join([HEADER + PREAMBLE, exports, *declarations.sources.values()])

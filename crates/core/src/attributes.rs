@@ -29,7 +29,7 @@ const CONNECTION_HEADERS: [&str; 12] = [
     "upgrade",
 ];
 
-const CREDENTIAL_HEADERS: [&str; 12] = [
+const CREDENTIAL_HEADERS: [&str; 14] = [
     "*authorization*",
     "*-auth",
     "*cookie",
@@ -40,6 +40,8 @@ const CREDENTIAL_HEADERS: [&str; 12] = [
     "*apikey",
     "*auth-key",
     "*access-key",
+    "*functions-key",
+    "*subscription-key",
     "*jwt*",
     "x-amzn-oidc-*",
 ];
@@ -206,7 +208,8 @@ mod tests {
     fn headers_become_attributes_without_credentials_or_those_of_the_connection() {
         let kept = "x-github-event x-hub-signature-256 i-twilio-idempotency-token user-agent";
         let left_out = "host te x-hop authorization proxy-authorization cookie x-gitlab-token \
-            x-telegram-bot-api-secret-token x-api-key cf-access-jwt-assertion x-own";
+            x-telegram-bot-api-secret-token x-api-key cf-access-jwt-assertion x-own \
+            x-functions-key ocp-apim-subscription-key";
         let names = kept.split(' ').chain(left_out.split(' '));
         let mut headers: Vec<(&str, &[u8])> = names.map(|name| (name, &b"1"[..])).collect();
         headers.extend([

@@ -126,7 +126,11 @@ impl Guard {
     pub fn check_url(&self, text: &str, tenant: &str) -> Result<Url, Invalid> {
         check::length("url", text, 4096)?;
         let url = Url::parse(text).map_err(|error| {
-            invalid!("`url` must be a whole URL such as https://example.com/hook: {error}")
+            let problem = match error {
+                url::ParseError::RelativeUrlWithoutBase => "it has no https://".to_owned(),
+                other => other.to_string(),
+            };
+            invalid!("`url` must be a whole URL such as https://example.com/hook: {problem}")
         })?;
         let https = match url.scheme() {
             "https" => true,

@@ -15,6 +15,7 @@ pub struct Clock {
 
 impl Clock {
     /// A clock that starts at `time` and follows the runtime's, so it stands still on a paused one.
+    #[doc(hidden)]
     pub fn starting_at(time: Time) -> Clock {
         Clock {
             offset_ms: Arc::new(AtomicI64::new(time.0)),

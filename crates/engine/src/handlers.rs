@@ -12,7 +12,7 @@ use crate::ops::{
     subscriber_actions, tenant, transform,
 };
 
-pub trait Handler: Operation<Reply: Send> + 'static {
+pub trait Handler: Policy<Reply: Send> + 'static {
     #[doc(hidden)]
     fn run(
         context: &Context,

@@ -3,7 +3,7 @@
 //! Each layer uses only those below it:
 //!
 //! - `check/`: verifies and repairs a store, with no engine running on it.
-//! - `services/`: cron, the outbox, retention, walks and statistics.
+//! - `services/`: background work, such as cron, the outbox, retention and walks.
 //! - `ops/`: checks a request, hands it to the writer, and makes the reply.
 //! - `writer/`: commits whatever is waiting in one transaction, and starts what is due.
 //! - `push/`: prepares a request, sends it, and says what became of it.

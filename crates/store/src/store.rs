@@ -27,7 +27,7 @@ impl Store {
         let identities = if driver.is_shared() {
             Identities::Indexed
         } else {
-            Identities::Filed(Arc::default())
+            Identities::Logged(Arc::default())
         };
         Store {
             identities,
@@ -77,6 +77,7 @@ impl Store {
     }
 
     /// Puts a layer around the driver, such as one that injects faults.
+    #[doc(hidden)]
     pub fn layered(self, layer: impl FnOnce(Arc<dyn Driver>) -> Arc<dyn Driver>) -> Store {
         Store {
             driver: layer(self.driver),

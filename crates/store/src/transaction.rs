@@ -62,7 +62,7 @@ impl Tx {
 
     async fn write(&mut self, changes: Changes<'_>, commit: bool) -> Result<()> {
         let mut changes = changes;
-        if !self.identities.are_filed() {
+        if !self.identities.are_logged() {
             changes.to_list.identities.clear();
         }
         let Some(row) = std::mem::take(&mut changes.to_list).into_row() else {

@@ -1,6 +1,7 @@
 //! What the tests share: real databases, real server processes, and receivers on loopback.
 
 mod authority;
+mod aws;
 mod database;
 pub mod fuzz;
 mod postgres;
@@ -11,6 +12,7 @@ mod server;
 use std::time::Duration;
 
 pub use authority::Authority;
+pub use aws::AwsSigner;
 pub use database::{Database, StoreKind};
 pub use postgres::{Cluster, connect, lasting_port, postgres_binaries};
 pub use receiver::{Answer, Receiver, Request, tls_acceptor};

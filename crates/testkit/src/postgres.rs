@@ -6,6 +6,8 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
+use crate::eventually;
+
 /// PostgreSQL refuses to run as root.
 const NOBODY: u32 = 65534;
 
@@ -74,6 +76,28 @@ impl Cluster {
         standby.run("pg_basebackup", &arguments);
         standby.configure_and_start(&[]);
         standby
+    }
+
+    /// One that each commit waits for.
+    pub async fn start_synchronous_standby(&self) -> Cluster {
+        let standby = self.start_standby();
+        self.require_standby("*").await;
+        self.await_row("SELECT FROM pg_stat_replication WHERE sync_state = 'sync'")
+            .await;
+        standby
+    }
+
+    pub async fn require_standby(&self, names: &str) {
+        let admin = connect(&self.url()).await;
+        let setting = format!("ALTER SYSTEM SET synchronous_standby_names = '{names}'");
+        for sql in [&setting, "SELECT pg_reload_conf()"] {
+            admin.batch_execute(sql).await.unwrap();
+        }
+    }
+
+    pub async fn await_row(&self, sql: &str) {
+        let admin = connect(&self.url()).await;
+        eventually(sql, async || admin.query(sql, &[]).await.unwrap().pop()).await;
     }
 
     fn without_data() -> Cluster {

@@ -65,6 +65,19 @@ impl Launch {
         self
     }
 
+    /// Its nodes know the PostgreSQL database at each of these ports.
+    pub fn at_ports(self, ports: &[u16]) -> Launch {
+        let hosts = Vec::from_iter(ports.iter().map(|port| format!("127.0.0.1:{port}")));
+        let url = url::Url::parse(&self.database.location).unwrap();
+        let url = format!(
+            "postgres://{}@{}{}",
+            url.username(),
+            hosts.join(","),
+            url.path()
+        );
+        self.env("REKNOCK_DATABASE", &url)
+    }
+
     pub fn without_env(mut self, name: &str) -> Launch {
         self.env.retain(|(other, _)| other != name);
         self
@@ -87,7 +100,8 @@ impl Launch {
         command
     }
 
-    fn spawn(&self) -> Server {
+    /// Does not wait for it to listen.
+    pub fn spawn(&self) -> Server {
         let log = NamedTempFile::new().unwrap();
         let output = || {
             std::fs::File::options()

@@ -14,10 +14,14 @@ pub trait Operation {
     /// The name of the id that ends the path, if one does.
     const PATH_ID: Option<&'static str>;
     const SUMMARY: &'static str;
-    const ACCESS: Access;
-    const HANDLING: Handling;
     type Request: schemars::JsonSchema;
     type Reply: schemars::JsonSchema;
+}
+
+/// What only the server needs to know of an operation. The client does not export it.
+pub trait Policy: Operation {
+    const ACCESS: Access;
+    const HANDLING: Handling;
 
     fn is_audited() -> bool {
         match Self::HANDLING.audit {
@@ -45,13 +49,16 @@ macro_rules! declare_operations {
                 const METHOD: Method = Method::$method;
                 const PATH_ID: Option<&'static str> = <[&str]>::first(&[$($path_id)?]).copied();
                 const SUMMARY: &'static str = $summary.trim_ascii();
+                type Request = $request;
+                type Reply = $reply;
+            }
+
+            impl Policy for $name {
                 const ACCESS: Access = Access {
                     scopes: &[$(Scope::$scope),+],
                     callers: Callers::$callers,
                 };
                 const HANDLING: Handling = Handling { $($column: $value,)* ..Handling::USUAL };
-                type Request = $request;
-                type Reply = $reply;
             }
         )+)+
 

@@ -1,6 +1,6 @@
 //! When a cron job fires.
 
-mod ranges;
+mod fields;
 
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
@@ -38,7 +38,7 @@ fn interval(text: &str) -> Result<Span, Invalid> {
         })
 }
 
-fn pattern(text: &str) -> Result<Cron, Invalid> {
+fn read_pattern(text: &str) -> Option<Cron> {
     // In crontab, either day field matches, unless one starts with a star, as `*/2` does.
     let mut day_fields = text.split_whitespace().rev().take(3).step_by(2);
     CronParser::builder()
@@ -48,13 +48,19 @@ fn pattern(text: &str) -> Result<Cron, Invalid> {
         .sloppy_ranges(true)
         .fixed_time_rule(FixedTimeRule::NoWildcard)
         .build()
-        .parse(&ranges::unwrapped(text))
-        .map_err(|error| {
-            invalid!(
-                "`schedule` must be 5 cron fields, 6 with seconds first, or @every and an \
-                 interval: {error}"
-            )
-        })
+        .parse(&fields::unwrapped(text))
+        .ok()
+}
+
+fn pattern(text: &str) -> Result<Cron, Invalid> {
+    read_pattern(text).ok_or_else(|| {
+        match fields::first_fault(text, |alone| read_pattern(alone).is_some()) {
+            Some(fault) => invalid!("`schedule`: {fault}"),
+            None => invalid!(
+                "`schedule` must be 5 cron fields, 6 with seconds first, or @every and an interval"
+            ),
+        }
+    })
 }
 
 impl Schedule {

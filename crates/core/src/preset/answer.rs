@@ -99,6 +99,19 @@ impl Handshake {
         }
     }
 
+    /// What to tell a sender whose request does not pass.
+    pub fn requirement(self) -> &'static str {
+        match self {
+            Handshake::VerifyToken | Handshake::Head => {
+                "the handshake needs hub.challenge, and the source's `verify_token` as \
+                 hub.verify_token"
+            }
+            Handshake::ChallengeHeader => {
+                "a challenge is answered with a shared secret, and this source has only public keys"
+            }
+        }
+    }
+
     /// `None` if the request does not pass.
     pub fn answer(
         self,

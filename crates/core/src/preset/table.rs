@@ -38,7 +38,8 @@ const MAILGUN: Scheme = Scheme {
     signature: Body("/signature/signature"),
     id: Some(Body("/signature/token")),
     timestamp: Some(Body("/signature/timestamp")),
-    tolerance: Span::minutes(15),
+    // Its retries last eight hours.
+    tolerance: Span::hours(9),
     ..Scheme::in_header("")
 };
 
@@ -317,6 +318,7 @@ pub static PRESETS: &[Preset] = &[
             signed: "{method}{url}{body}{timestamp}",
             timestamp: Some(Header("x-hubspot-request-timestamp")),
             time_form: Milliseconds,
+            unescapes_url: true,
             ..Scheme::in_header("x-hubspot-signature-v3")
         }],
         types: &[&[Body("/0/subscriptionType")]],

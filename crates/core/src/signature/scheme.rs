@@ -53,6 +53,8 @@ pub struct Scheme<'a> {
     /// For signing. A time is read in any form.
     pub time_form: TimeForm,
     pub tolerance: Span,
+    /// For signing: whether `{url}` has some escapes undone. It is verified either way.
+    pub unescapes_url: bool,
 }
 
 /// What a signature covers, beside the request itself.
@@ -101,6 +103,7 @@ impl<'a> Scheme<'a> {
             timestamp: None,
             time_form: TimeForm::Seconds,
             tolerance: Span::minutes(5),
+            unescapes_url: false,
         }
     }
 
@@ -255,12 +258,7 @@ impl<'a> Scheme<'a> {
             _ => format!("{authority}:80"),
         };
         spellings.insert(format!("{scheme}://{other_authority}{path}"));
-        let mut unescaped = url.to_owned();
-        for character in UNDONE_ESCAPES.chars() {
-            let escape = format!("%{:02X}", u32::from(character));
-            unescaped = unescaped.replace(&escape, &character.to_string());
-        }
-        spellings.insert(unescaped);
+        spellings.insert(unescaped(url));
         spellings
     }
 
@@ -282,7 +280,7 @@ impl<'a> Scheme<'a> {
         template::pieces(self.signed).map(part).collect()
     }
 
-    pub fn timestamp_for(&self, now: Time) -> String {
+    fn timestamp_for(&self, now: Time) -> String {
         match self.time_form {
             TimeForm::Seconds => now.unix_seconds().to_string(),
             TimeForm::Milliseconds => now.0.to_string(),
@@ -305,7 +303,12 @@ impl<'a> Scheme<'a> {
             timestamp: self.timestamp_for(now),
             params: self.params(request)?,
         };
-        let parts = self.signed_parts(&covered, request, request.url);
+        let url = if self.unescapes_url {
+            unescaped(request.url)
+        } else {
+            request.url.to_owned()
+        };
+        let parts = self.signed_parts(&covered, request, &url);
         let signature = self.algorithm.sign(&self.keys_of(secret).next()?, &parts)?;
         let signature = self.algorithm.encode(self.encoding, &signature);
         let text_of = |piece| match piece {
@@ -321,6 +324,15 @@ impl<'a> Scheme<'a> {
         additions.extend(self.timestamp.map(|place| (place, covered.timestamp)));
         Some(additions)
     }
+}
+
+fn unescaped(url: &str) -> String {
+    let mut url = url.to_owned();
+    for character in UNDONE_ESCAPES.chars() {
+        let escape = format!("%{:02X}", u32::from(character));
+        url = url.replace(&escape, &character.to_string());
+    }
+    url
 }
 
 fn body_hash(body: &LazyJson<'_>) -> String {

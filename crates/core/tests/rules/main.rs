@@ -13,6 +13,7 @@ mod parsers;
 mod presets;
 mod ranks;
 mod recovery;
+mod requests;
 mod tenants;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -179,6 +179,23 @@ proptest! {
     }
 
     #[test]
+    fn a_range_that_wraps_fires_as_the_list_of_its_values_does(
+        from in 1..24usize,
+        back in 1..24usize,
+        step in 1..5usize,
+    ) {
+        let to = from.saturating_sub(back);
+        let hours = (from..24).chain(0..=to).step_by(step).map(|hour| hour.to_string());
+        let ticks = |hours: &str| {
+            let schedule = Schedule::parse(&format!("0 {hours} * * *"), "UTC", START, START).unwrap();
+            let ticks = std::iter::successors(Some(START), |time| schedule.next_after(*time));
+            Vec::from_iter(ticks.take(30))
+        };
+        let listed = Vec::from_iter(hours).join(",");
+        prop_assert_eq!(ticks(&format!("{from}-{to}/{step}")), ticks(&listed));
+    }
+
+    #[test]
     fn an_odd_schedule_is_refused_or_fires_in_the_future(
         fields in prop::collection::vec(
             prop_oneof![4 => Just("*".to_owned()), 1 => "[0-9*/,LW#?+é-]{1,4}"],
@@ -188,5 +205,22 @@ proptest! {
         if let Ok(schedule) = Schedule::parse(&fields.join(" "), "Europe/Berlin", START, START) {
             prop_assert!(schedule.next_after(START) > Some(START));
         }
+    }
+}
+
+#[test]
+fn a_bad_schedule_is_refused_by_the_name_of_its_field() {
+    for (schedule, words) in [
+        (
+            "61 * * * *",
+            "the minute cannot be \"61\"; it takes 0 to 59",
+        ),
+        ("0 9 * * funday", "it takes 0 to 6, or sun to sat"),
+        ("60 0 9 * * *", "the second cannot be"),
+        ("0 9 * *", "must be 5 cron fields"),
+    ] {
+        let refusal = Schedule::parse(schedule, "UTC", START, START).err();
+        let refusal = refusal.unwrap().to_string();
+        assert!(refusal.contains(words), "{refusal}");
     }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use reknock_core::{Digest, Id, Word};
 use reknock_store::{Access, BatchRows, CatalogEntry, CatalogKind, CatalogVersion, Tx};
@@ -10,18 +9,14 @@ use tokio::sync::{Mutex, Notify, watch};
 use tokio::time::Instant;
 
 use super::Watcher;
+use super::key_trust::KeyTrust;
 use super::objects::ApiKey;
 use super::{Catalog, Transaction};
 use crate::Result;
 use crate::base::Base;
-use crate::mutex::locked;
 
 /// A whole catalog is read this many entries at a time.
 const ENTRIES_PER_PAGE: usize = 2000;
-/// For so long after a look at the store, a node takes the keys that it knows without another.
-const KEYS_TRUSTED_FOR: Duration = Duration::from_millis(100);
-/// Allows for a clock that runs faster than another node's.
-const KEYS_DOUBTED_AFTER: Duration = Duration::from_millis(110);
 
 pub struct Cache {
     pub base: Arc<Base>,
@@ -31,8 +26,7 @@ pub struct Cache {
     last_check: Mutex<Option<(Instant, Result<()>)>>,
     /// Held while the whole catalog is read, so that one copy is made at a time.
     loading: Mutex<()>,
-    /// The snapshot has every change that was committed before this.
-    complete_until: std::sync::Mutex<Option<Instant>>,
+    key_trust: KeyTrust,
 }
 
 /// What was at hand before a transaction read the catalog's version, and when.
@@ -49,7 +43,7 @@ impl Cache {
             replaced: Arc::default(),
             last_check: Mutex::default(),
             loading: Mutex::default(),
-            complete_until: std::sync::Mutex::default(),
+            key_trust: KeyTrust::default(),
         }
     }
 
@@ -89,19 +83,17 @@ impl Cache {
     /// A snapshot that has this key as every answer so far has left it. A busy node needs no look at
     /// the store for that, since each of its transactions takes one.
     pub async fn for_key(&self, id: &str) -> Result<Arc<Catalog>> {
-        let complete_until = *locked(&self.complete_until);
+        let is_recent = self.key_trust.holds();
         let catalog = self.current();
-        let is_recent = complete_until.is_some_and(|time| time.elapsed() < KEYS_TRUSTED_FOR);
         if is_recent && catalog.get::<ApiKey>(id).is_some() {
             return Ok(catalog);
         }
         self.fresh().await
     }
 
-    /// Waits until no node takes a key that has been revoked by now.
     pub(super) async fn outlast_trust_in_keys(&self) {
         if self.base.store.is_shared() {
-            tokio::time::sleep(KEYS_DOUBTED_AFTER).await;
+            KeyTrust::outlast().await;
         }
     }
 
@@ -187,8 +179,7 @@ impl Cache {
             // Boxed, or every request would carry room for this.
             catalog = Box::pin(self.read_changes(catalog, stored, tx)).await?;
         }
-        let mut complete_until = locked(&self.complete_until);
-        *complete_until = Some(earlier.time).max(*complete_until);
+        self.key_trust.note_look(earlier.time);
         Ok(catalog)
     }
 

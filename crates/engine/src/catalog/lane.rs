@@ -40,12 +40,13 @@ impl Catalog {
         let lane = self.lane(id);
         let mut limits = lane.limits(health, now);
         limits.tenant_concurrency = self.tenant_concurrency(tenant);
-        if lane.subscriber().is_some()
+        // Only a rate that the operator has given to the subscriber itself may be higher.
+        if let Some(subscriber) = lane.subscriber()
             && let Some(settings) = self.tenant_settings(tenant)
+            && let Some(most) = settings.subscriber_rate_per_second
+            && subscriber.operator_limits().rate_per_second.is_none()
         {
-            limits.rate_per_second = limits
-                .rate_per_second
-                .or(settings.subscriber_rate_per_second);
+            limits.rate_per_second = Some(limits.rate_per_second.map_or(most, |own| own.min(most)));
         }
         let is_its_secret = |(kind, name): &(CatalogKind, String)| {
             *kind == CatalogKind::TenantSecret && TenantId::of(name) == tenant

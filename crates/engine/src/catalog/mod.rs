@@ -6,6 +6,7 @@
 mod cache;
 pub mod endpoint;
 mod index;
+mod key_trust;
 pub mod keyring;
 mod lane;
 pub mod objects;

@@ -1,6 +1,6 @@
 //! What the audit log says of a call, and reading that log.
 
-use reknock_api::operations::Operation;
+use reknock_api::operations::Policy;
 use reknock_api::types::{AuditEntry, AuditQuery, Json, Page};
 use reknock_core::check;
 use reknock_store::{Access, AuditFilter, AuditRecord};
@@ -40,7 +40,7 @@ fn filters_in(given: &Fields) -> String {
 
 impl Context {
     /// `None` for a dry run.
-    pub(crate) fn trail_for<O: Operation>(&self, call: &Call, mut given: Fields) -> Option<Trail> {
+    pub(crate) fn trail_for<O: Policy>(&self, call: &Call, mut given: Fields) -> Option<Trail> {
         given.retain(|_, value| value.text() != "null");
         if given.get("dry_run").is_some_and(|it| it.text() == "true") {
             return None;

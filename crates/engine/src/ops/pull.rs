@@ -1,6 +1,6 @@
 //! Consuming from a queue, and settling what was consumed.
 
-use reknock_api::operations::{Operation, QueuePublish};
+use reknock_api::operations::{Policy, QueuePublish};
 use reknock_api::types::*;
 use reknock_core::attempt::KEPT_BODY_BYTES;
 use reknock_core::lease::{Receipt, Verb};

@@ -209,3 +209,49 @@ fn read(answer: Answer, now: Time) -> Reached<Token> {
         renew_at: now + Span(lifetime.0 - MARGIN.0.min(lifetime.0 / 10)),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, damaged, pick, text_of};
+
+    use super::*;
+
+    fn token_in(body: &str) -> Option<Token> {
+        let answer = Answer::Status {
+            status: 200,
+            retry_after: None,
+            wish: None,
+            body: body.into(),
+        };
+        read(answer, Time(0)).ok()
+    }
+
+    #[test]
+    fn a_token_is_read_in_each_form_and_never_kept_beyond_a_day() {
+        for mut rng in cases() {
+            let token = text_of(&mut rng, "aZ09._~-", 1..40);
+            let seconds = rng.i64(600..80_000);
+            for body in [
+                format!(r#"{{"access_token": "{token}", "expires_in": {seconds}}}"#),
+                format!(r#"{{"expires_in": "{seconds}", "access_token": "{token}"}}"#),
+                format!("access_token={token}&expires_in={seconds}"),
+            ] {
+                let read = token_in(&body).unwrap();
+                assert_eq!(read.authorization, format!("Bearer {token}"));
+                assert_eq!(read.renew_at, Time(0) + Span::seconds(seconds - 60));
+
+                let odd = pick(
+                    &mut rng,
+                    &["-1", "0", "1e400", "NaN", "inf", "9223372036854775807"],
+                );
+                for body in [
+                    damaged(&mut rng, &body),
+                    body.replace(&seconds.to_string(), odd),
+                ] {
+                    let kept_for = token_in(&body).map(|it| it.renew_at - Time(0));
+                    assert!(kept_for.is_none_or(|it| (Span::ZERO..MAX_LIFETIME).contains(&it)));
+                }
+            }
+        }
+    }
+}

@@ -63,7 +63,7 @@ impl Service for Filer {
 
 impl Filer {
     async fn begin_if_due(&mut self, context: &Context) -> Result<()> {
-        let transactions = context.inbox.tally_entries();
+        let transactions = context.inbox.counted_commits();
         // Retention adds to the log too, and is not in that count.
         let due_at = *self.due_at.get_or_insert(Instant::now() + LONGEST_WAIT);
         if self.filed_after == Some(transactions) && Instant::now() < due_at {

@@ -1,11 +1,15 @@
 //! Background work. Each service is a step that says when to run it again, in a thin loop.
 
+mod chores;
 mod cron;
 mod deleted_lanes;
 mod filing;
+mod key_change;
+mod notices;
 mod outbox;
 mod retention;
 mod statistics;
+mod upgrade;
 mod upkeep;
 mod walks;
 
@@ -13,10 +17,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reknock_store::outbox::Outbox;
-use reknock_store::{FormatProgress, Notice};
 use tokio_util::task::TaskTracker;
 
-use crate::catalog::reseal;
 use crate::ops::Context;
 use crate::push::Sender;
 use crate::{Result, threads};
@@ -40,75 +42,6 @@ trait Service: Send + 'static {
     }
 }
 
-/// Passes on what other nodes announce.
-struct Notices;
-
-impl Service for Notices {
-    const NAME: &'static str = "notices";
-
-    async fn run_once(&mut self, context: &Context) -> Result<Duration> {
-        match context.store.next_notice().await {
-            Notice::Published(counts) => context.note_published_elsewhere(&counts),
-            notice => context.inbox.hear(notice),
-        }
-        Ok(Duration::ZERO)
-    }
-}
-
-/// Small things that gather in memory.
-struct Chores(Arc<Sender>);
-
-impl Service for Chores {
-    const NAME: &'static str = "chores";
-
-    async fn run_once(&mut self, context: &Context) -> Result<Duration> {
-        self.0.close_idle();
-        context.transformer.forget_idle_lanes();
-        context.forget_lifted_rates();
-        context.flush_refusals().await?;
-        context.store.store_damage(context.now()).await?;
-        Ok(Duration::from_secs(1))
-    }
-}
-
-/// Moves the database to this release's format, once no node of the release before is left.
-struct Upgrade;
-
-impl Service for Upgrade {
-    const NAME: &'static str = "upgrade";
-
-    async fn run_once(&mut self, context: &Context) -> Result<Duration> {
-        Ok(match context.store.advance_format().await? {
-            FormatProgress::Advancing => Duration::ZERO,
-            FormatProgress::WaitingForNodes => Duration::from_secs(1),
-            FormatProgress::Newest => Duration::from_secs(24 * 3600),
-        })
-    }
-}
-
-/// Carries a change of the encryption key on.
-struct Resealer;
-
-impl Service for Resealer {
-    const NAME: &'static str = "change of key";
-
-    async fn run_once(&mut self, context: &Context) -> Result<Duration> {
-        let catalog = context.catalog.current();
-        let began = tokio::time::Instant::now();
-        if reseal::is_agreed(&catalog, &context.vault) {
-            let mut edit = context.catalog.edit().await?;
-            reseal::begin_if_agreed(&mut edit).await?;
-            edit.commit().await?;
-        } else if reseal::is_under_way(&catalog) {
-            reseal::step(&context.catalog).await?;
-        } else {
-            return Ok(Duration::from_secs(1));
-        }
-        // It takes at most half of the writer's time.
-        Ok(began.elapsed())
-    }
-}
-
 /// Returns what tells when all have ended.
 pub fn start(
     context: &Arc<Context>,
@@ -116,9 +49,9 @@ pub fn start(
     outboxes: Vec<Outbox>,
 ) -> Result<TaskTracker> {
     let running = TaskTracker::new();
-    spawn(context, &running, Notices)?;
-    spawn(context, &running, Chores(sender))?;
-    spawn(context, &running, Upgrade)?;
+    spawn(context, &running, notices::Notices)?;
+    spawn(context, &running, chores::Chores(sender))?;
+    spawn(context, &running, upgrade::Upgrade)?;
     spawn(context, &running, cron::Ticker)?;
     spawn(context, &running, retention::Retention::default())?;
     spawn(context, &running, statistics::Statistics::default())?;
@@ -127,7 +60,7 @@ pub fn start(
     spawn(context, &running, deleted_lanes::Sweeper::default())?;
     spawn(context, &running, walks::Walker::new(context))?;
     if context.vault.has_key() {
-        spawn(context, &running, Resealer)?;
+        spawn(context, &running, key_change::Resealer)?;
     }
     for outbox in outboxes {
         spawn(context, &running, outbox::Relay::new(outbox))?;

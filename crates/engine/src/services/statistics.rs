@@ -52,7 +52,7 @@ impl Service for Statistics {
 
     async fn run_once(&mut self, context: &Context) -> Result<Duration> {
         let began = Instant::now();
-        let entries = context.inbox.tally_entries();
+        let entries = context.inbox.counted_commits();
         let mut ages = HashMap::new();
         if self
             .sampled_at

@@ -23,7 +23,7 @@ impl Service for Upkeep {
     const NAME: &'static str = "upkeep";
 
     async fn run_once(&mut self, context: &Context) -> Result<Duration> {
-        let transactions = context.inbox.tally_entries();
+        let transactions = context.inbox.counted_commits();
         if transactions < self.tidied_after + WORTH_TIDYING {
             return Ok(LEAST_REST);
         }

@@ -41,7 +41,7 @@ pub struct Inbox {
     /// Since when the writer has had work in hand without finishing any.
     busy_since: Mutex<Option<Instant>>,
     requests_posted: AtomicU64,
-    tally_entries: AtomicU64,
+    counted_commits: AtomicU64,
     pushes_out: AtomicU64,
 }
 
@@ -56,7 +56,7 @@ impl Inbox {
             store_works: AtomicBool::new(true),
             busy_since: Mutex::new(None),
             requests_posted: AtomicU64::new(0),
-            tally_entries: AtomicU64::new(0),
+            counted_commits: AtomicU64::new(0),
             pushes_out: AtomicU64::new(0),
         };
         (Arc::new(inbox), receiver)
@@ -205,13 +205,13 @@ impl Inbox {
     }
 
     pub fn note_unfolded_tally(&self) {
-        self.tally_entries.fetch_add(1, Ordering::Relaxed);
+        self.counted_commits.fetch_add(1, Ordering::Relaxed);
     }
 
-    /// How many transactions of this node changed a counter. While it stands still, none needs
-    /// folding.
-    pub fn tally_entries(&self) -> u64 {
-        self.tally_entries.load(Ordering::Relaxed)
+    /// How many transactions of this node changed a counter. While it stands still, there is
+    /// nothing new to fold, file or tidy.
+    pub fn counted_commits(&self) -> u64 {
+        self.counted_commits.load(Ordering::Relaxed)
     }
 
     pub(super) fn note_pushes_out(&self, count: u64) {

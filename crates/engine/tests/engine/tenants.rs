@@ -24,6 +24,7 @@ on_both_stores!(
     subscribers_are_counted_against_the_quota_unless_internal,
     a_tenant_s_rate_refuses_its_own_publishes_only,
     a_tenant_s_concurrency_holds_over_all_its_receivers_and_nodes,
+    only_the_operator_can_give_a_subscriber_more_than_its_tenant_s_rate,
     tenants_are_listed_with_their_counts,
     an_internal_subscriber_and_its_deliveries_are_hidden,
     a_tenant_whose_receivers_all_hang_leaves_places_to_others,
@@ -122,6 +123,32 @@ async fn a_tenant_s_concurrency_holds_over_all_its_receivers_and_nodes(store: St
     }
     receiver.wait_for(11).await;
     assert_eq!(receiver.most_open(), 3);
+}
+
+async fn only_the_operator_can_give_a_subscriber_more_than_its_tenant_s_rate(store: StoreKind) {
+    let rig = Rig::start(store).await;
+    set(&rig, "acme", json!({"subscriber_rate_per_second": 0.001})).await;
+    let fast = json!({"rate_per_second": 1000});
+    let by_tenant = Receiver::accepting().await;
+    let by_operator = Receiver::accepting().await;
+    for (id, receiver) in [("by_tenant", &by_tenant), ("by_operator", &by_operator)] {
+        rig.subscribe(id, receiver, json!({"tenant": "acme"})).await;
+    }
+    let call = as_tenant("acme", "by_tenant");
+    rig.call_as::<SubscriberUpdate>(&call, fast.clone())
+        .await
+        .unwrap();
+    rig.call::<SubscriberUpdate>("by_operator", fast)
+        .await
+        .unwrap();
+
+    for sent in 1..=5 {
+        rig.publish(event_of("acme")).await;
+        by_operator.wait_for(sent).await;
+    }
+    assert_eq!(by_tenant.wait_for(1).await.len(), 1);
+    rig.step(Span::seconds(1001)).await;
+    assert_eq!(by_tenant.wait_for(2).await.len(), 2);
 }
 
 async fn tenants_are_listed_with_their_counts(store: StoreKind) {

@@ -258,3 +258,38 @@ impl TypedAttributes {
 pub fn md5_of(body: &str) -> String {
     hex::encode(Md5::digest(body))
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, damaged, odd_text, pick};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn what_is_accepted_is_received_as_it_was_sent() {
+        let mut accepted = 0;
+        for mut rng in cases() {
+            let text = odd_text(&mut rng);
+            let value = match rng.u8(..4) {
+                0 => json!({"DataType": "String", "StringValue": text}),
+                1 => json!({"DataType": format!("String.{text}"), "StringValue": "a"}),
+                2 => json!({"DataType": "Number", "StringValue": damaged(&mut rng, "-1.5e10")}),
+                _ => json!({"DataType": "Binary.x", "BinaryValue": STANDARD.encode(text)}),
+            };
+            let odd_name = odd_text(&mut rng);
+            let name = pick(&mut rng, &["a", "a.b", TYPES, &odd_name]);
+            let given = serde_json::from_value(json!({ name: value })).unwrap();
+            match TypedAttributes::of_message(Some(given)) {
+                Ok(sent) => {
+                    let md5 = sent.md5();
+                    let received = TypedAttributes::of_stored(sent.into_stored(), &["All".into()]);
+                    assert_eq!(received.md5(), md5, "{name}: {value}");
+                    accepted += 1;
+                }
+                Err(fault) => assert!(fault.is_senders()),
+            }
+        }
+        assert!((200..800).contains(&accepted), "{accepted}");
+    }
+}

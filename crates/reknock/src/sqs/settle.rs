@@ -14,6 +14,8 @@ use super::fault::{Fault, Kind, Result, required, within};
 use super::queue_attributes::MAX_VISIBILITY_SECONDS;
 use super::wire::Members;
 
+const NOT_LEASED: &str = "Message does not exist or is not available for visibility timeout change";
+
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
 pub struct Handle {
@@ -104,7 +106,13 @@ pub async fn delete_batch(exchange: &Exchange, batch: Batch<Handle>) -> Result<O
     ))
 }
 
-async fn hide_one(exchange: &Exchange, queue: &Queue, mut handle: Handle) -> Result<Members> {
+/// `stale` is the fault for a lease that is over.
+async fn hide_one(
+    exchange: &Exchange,
+    queue: &Queue,
+    mut handle: Handle,
+    stale: &Fault,
+) -> Result<Members> {
     let receipt = handle.receipt(queue)?;
     let seconds = within(
         "VisibilityTimeout",
@@ -122,9 +130,7 @@ async fn hide_one(exchange: &Exchange, queue: &Queue, mut handle: Handle) -> Res
     match exchange.call::<QueueExtend>("", request).await {
         Ok(_) => Ok(Members::default()),
         Err(error) if matches!(error.code, ErrorCode::Conflict | ErrorCode::NotFound) => {
-            let reason =
-                "Message does not exist or is not available for visibility timeout change.";
-            Err(Fault::invalid("ReceiptHandle", reason))
+            Err(stale.clone())
         }
         Err(error) => Err(error.into()),
     }
@@ -134,7 +140,8 @@ pub async fn hide(exchange: &Exchange, mut handle: Handle) -> Result<Option<Memb
     let queue = exchange
         .queue_for::<QueueExtend>(handle.queue_url.take())
         .await?;
-    hide_one(exchange, &queue, handle).await?;
+    let stale = Fault::invalid("ReceiptHandle", format!("{NOT_LEASED}."));
+    hide_one(exchange, &queue, handle, &stale).await?;
     Ok(None)
 }
 
@@ -142,6 +149,10 @@ pub async fn hide_batch(exchange: &Exchange, batch: Batch<Handle>) -> Result<Opt
     let queue = exchange.queue_for::<QueueExtend>(batch.queue_url).await?;
     let mut handles = batch.entries.unwrap_or_default();
     let ids = batch::ids_of(&mut handles, |handle| handle.id.take())?;
-    let changes = handles.into_iter().map(|it| hide_one(exchange, &queue, it));
+    // AWS's own message poller for .NET expects this code, and exactly these words.
+    let stale = Fault::new(Kind::ReceiptHandleIsInvalid, NOT_LEASED);
+    let changes = handles
+        .into_iter()
+        .map(|it| hide_one(exchange, &queue, it, &stale));
     Ok(batch::results(ids, join_all(changes).await))
 }

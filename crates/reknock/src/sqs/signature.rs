@@ -235,3 +235,47 @@ fn canonical_query(head: &Parts) -> String {
     let pairs = pairs.iter().map(|(name, value)| format!("{name}={value}"));
     Vec::from_iter(pairs).join("&")
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::AwsSigner;
+    use reknock_testkit::fuzz::{cases, damaged, odd_text};
+
+    use super::*;
+
+    const HOST: &str = "queues.example.com";
+
+    /// The access key that has signed.
+    fn verified(headers: &[(&str, String)], body: &str) -> Option<String> {
+        let mut request = http::Request::post("/").header("host", HOST);
+        for (name, value) in headers {
+            request = request.header(*name, value);
+        }
+        let (head, ()) = request.body(()).ok()?.into_parts();
+        let signature = Signature::of(&head).ok()?;
+        signature
+            .verify(&head, body.as_bytes(), "secret", "")
+            .ok()?;
+        Some(signature.access_key_id)
+    }
+
+    #[test]
+    fn a_signature_holds_only_for_its_body_time_and_action() {
+        let signer = AwsSigner::new("KEY", "secret");
+        for mut rng in cases() {
+            let body = odd_text(&mut rng);
+            let headers = signer.headers(HOST, "SendMessage", &body);
+            assert_eq!(verified(&headers, &body).as_deref(), Some("KEY"));
+            assert_eq!(verified(&headers, &damaged(&mut rng, &body)), None);
+
+            let mut altered = headers.clone();
+            let (name, value) = &mut altered[rng.usize(..headers.len())];
+            let before = std::mem::take(value);
+            *value = damaged(&mut rng, &before);
+            // White space is not signed, and another access key would have another secret.
+            let is_signed = *name != "authorization" && value.trim() != before;
+            let access_key = verified(&altered, &body);
+            assert!(!is_signed || access_key.is_none(), "{altered:?}");
+        }
+    }
+}

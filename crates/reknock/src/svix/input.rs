@@ -200,3 +200,48 @@ impl Query {
             .collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, damaged, odd_text, text_of};
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn a_body_is_read_as_serde_json_reads_an_object() {
+        for mut rng in cases() {
+            let value = json!({ odd_text(&mut rng): [odd_text(&mut rng), 1] });
+            let saved = format!("\u{feff} {value}\r\n");
+            assert_eq!(
+                parse_body::<Value>(saved.as_bytes()).ok(),
+                Some(value.clone())
+            );
+            let odd = damaged(&mut rng, &value.to_string());
+            if !odd.trim().is_empty() && !odd.starts_with('\u{feff}') {
+                let expected = serde_json::from_str(&odd).ok().filter(Value::is_object);
+                assert_eq!(parse_body(odd.as_bytes()).ok(), expected, "{odd}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_list_and_a_time_are_read_in_each_spelling() {
+        for mut rng in cases() {
+            let [one, two] = [(); 2].map(|()| text_of(&mut rng, "az.:_-", 1..8));
+            for query in [
+                format!("t={one},{two}"),
+                format!("t={one}&other=x&t={two}"),
+                format!("t[]={one}&t%5B1%5D={two}"),
+            ] {
+                assert_eq!(Query::new(&query).list("t"), [one.clone(), two.clone()]);
+            }
+            let time = Time(rng.i64(0..4_000_000_000_000));
+            let bare = time.to_string().replace('Z', "");
+            for zone in ["", "Z", "+00:00", "%2B00:00"] {
+                let query = Query::new(&format!("at={bare}{zone}"));
+                assert_eq!(query.time("at").ok(), Some(Some(time)));
+            }
+        }
+    }
+}

@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use bytes::Bytes;
 use http::StatusCode;
-use reknock_api::operations::{EventErase, EventGet, EventPublish, Operation, SubscriberTest};
+use reknock_api::operations::{
+    EventErase, EventGet, EventPublish, Operation, Policy, SubscriberTest,
+};
 use reknock_api::types::{
     Attributes, EventScope, Headers, Json, PublishEventRequest, TestSubscriberRequest,
 };
@@ -22,6 +24,7 @@ use super::endpoints::Endpoint;
 use super::exchange::{Exchange, no_content, reply};
 use super::fault::{Fault, Result, if_found};
 use super::input::{Moment, Query};
+use super::minify::minified;
 use super::paging::{self, Window};
 use super::{event_types, rules};
 use crate::web::reply::Response;
@@ -161,19 +164,6 @@ impl MessageFilter {
             && has(CHANNELS, &self.channel)
             && has(TAGS, &self.tag)
     }
-}
-
-/// Svix sends a payload without white space, and some receivers' checks rest on that.
-fn minified(json: Json) -> Json {
-    let mut text = json.into_text();
-    let (mut is_in_string, mut is_escaped) = (false, false);
-    text.retain(|character| {
-        let is_kept = is_in_string || !character.is_ascii_whitespace();
-        is_in_string ^= character == '"' && !is_escaped;
-        is_escaped = character == '\\' && !is_escaped;
-        is_kept
-    });
-    Json::from_text(text).expect("JSON needs no white space between its tokens")
 }
 
 fn attributes_of(channels: Option<Vec<String>>) -> Result<Attributes> {
@@ -417,20 +407,4 @@ pub async fn expunge_named(exchange: &Exchange, app: &Application) -> Result<Res
         results.entry(name).or_insert(result);
     }
     Ok(reply(StatusCode::OK, &json!({ "results": results })))
-}
-
-#[cfg(test)]
-mod tests {
-    use reknock_testkit::fuzz::{cases, odd_text};
-
-    use super::*;
-
-    #[test]
-    fn minifying_takes_only_the_white_space_between_tokens() {
-        for mut rng in cases() {
-            let value = json!({ odd_text(&mut rng): [odd_text(&mut rng), "\\", " \" ", 1.5] });
-            let pretty = Json::from_text(serde_json::to_string_pretty(&value).unwrap()).unwrap();
-            assert_eq!(minified(pretty).text(), value.to_string());
-        }
-    }
 }

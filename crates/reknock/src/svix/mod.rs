@@ -12,6 +12,7 @@ mod fault;
 mod imported;
 mod input;
 mod messages;
+mod minify;
 mod openapi;
 mod paging;
 mod recovery;

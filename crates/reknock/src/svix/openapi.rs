@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use http::StatusCode;
-use reknock_api::operations::{EventTypeCreate, Operation};
+use reknock_api::operations::{EventTypeCreate, Operation, Policy};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 

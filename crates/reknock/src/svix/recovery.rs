@@ -7,7 +7,8 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use http::StatusCode;
 use reknock_api::operations::{
-    DeliveryReplay, DeliveryReplayMatching, DeliveryRetryNow, EventReplay, Operation, TenantErase,
+    DeliveryReplay, DeliveryReplayMatching, DeliveryRetryNow, EventReplay, Operation, Policy,
+    TenantErase,
 };
 use reknock_api::types::{BulkRequest, Nothing, ReplayEventsRequest, State};
 use reknock_core::{Id, Time};

@@ -5,9 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use reknock_store::{Access, Changes, Store};
-use reknock_testkit::{
-    Cluster, Database, Launch, Receiver, Relay, Server, StoreKind, connect, eventually,
-};
+use reknock_testkit::{Cluster, Database, Launch, Receiver, Relay, Server, StoreKind, eventually};
 use serde_json::json;
 use tokio::task::block_in_place;
 
@@ -16,35 +14,6 @@ use crate::{launch, launch_on, metric_becomes, settled, start, subscribe};
 /// Enough that every node owns some.
 const LANES: usize = 8;
 const MOST_EVENTS: usize = 100_000;
-
-/// Nodes that know the database at each of these ports.
-fn at_ports(launch: Launch, ports: &[u16]) -> Launch {
-    let hosts = Vec::from_iter(ports.iter().map(|port| format!("127.0.0.1:{port}")));
-    let mut url = url::Url::parse(&launch.database.location).unwrap();
-    url.set_query(None);
-    let url = format!(
-        "postgres://{}@{}{}",
-        url.username(),
-        hosts.join(","),
-        url.path()
-    );
-    launch.env("REKNOCK_DATABASE", &url)
-}
-
-async fn require_standby(primary: &Cluster, names: &str) {
-    let admin = connect(&primary.url()).await;
-    let setting = format!("ALTER SYSTEM SET synchronous_standby_names = '{names}'");
-    admin.batch_execute(&setting).await.unwrap();
-    admin
-        .batch_execute("SELECT pg_reload_conf()")
-        .await
-        .unwrap();
-}
-
-async fn await_row(cluster: &Cluster, sql: &str) {
-    let admin = connect(&cluster.url()).await;
-    eventually(sql, async || admin.query(sql, &[]).await.unwrap().pop()).await;
-}
 
 /// Publishes through both nodes while `fault` strikes. Every event that was answered has to
 /// arrive, and every lane has to be served again within 30 seconds.
@@ -102,23 +71,17 @@ async fn delivery_outlasts(nodes: &[Server; 2], fault: impl Future<Output = ()>)
 async fn primary_and_standby() -> (Cluster, Cluster, Launch) {
     let primary = Cluster::start(&[]);
     let launch = launch_on(Database::on(&primary.url()).await);
-    let standby = primary.start_standby();
-    require_standby(&primary, "*").await;
-    await_row(
-        &primary,
-        "SELECT FROM pg_stat_replication WHERE sync_state = 'sync'",
-    )
-    .await;
+    let standby = primary.start_synchronous_standby().await;
     (primary, standby, launch)
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn a_standby_is_passed_over_until_it_is_promoted() {
     let (primary, standby, launch) = primary_and_standby().await;
-    let refusal = at_ports(launch.clone(), &[standby.port]).refusal().await;
+    let refusal = launch.clone().at_ports(&[standby.port]).refusal().await;
     assert!(refusal.contains("read-only standby"), "{refusal}");
 
-    let nodes = start(&at_ports(launch, &[standby.port, primary.port])).await;
+    let nodes = start(&launch.at_ports(&[standby.port, primary.port])).await;
     let fail_over = async {
         block_in_place(|| {
             primary.crash();
@@ -132,7 +95,7 @@ async fn a_standby_is_passed_over_until_it_is_promoted() {
 async fn a_primary_that_falls_silent_is_left_for_the_promoted_standby() {
     let (primary, standby, launch) = primary_and_standby().await;
     let relay = Relay::to(&primary.url()).await;
-    let nodes = start(&at_ports(launch, &[relay.port, standby.port])).await;
+    let nodes = start(&launch.at_ports(&[relay.port, standby.port])).await;
     let mut silence = None;
     let fail_over = async {
         silence = Some(relay.hang().await);
@@ -146,7 +109,7 @@ async fn a_silent_route_is_left_for_another_to_the_same_server() {
     let launch = launch(StoreKind::Postgres).await;
     let first = Relay::to(&launch.database.location).await;
     let second = Relay::to(&launch.database.location).await;
-    let launch = at_ports(launch, &[first.port, second.port]);
+    let launch = launch.at_ports(&[first.port, second.port]);
     let nodes = start(&launch).await;
     let mut silence = None;
     delivery_outlasts(&nodes, async { silence = Some(first.hang().await) }).await;
@@ -159,7 +122,7 @@ async fn a_silent_route_is_left_for_another_to_the_same_server() {
 async fn a_commit_is_waited_for_while_the_server_works_on_it() {
     let primary = Cluster::start(&[]);
     let store = Store::open(&primary.url(), 1).await.unwrap();
-    require_standby(&primary, "absent").await;
+    primary.require_standby("absent").await;
     let commit_again_and_again = async {
         // The setting takes a moment to reach every process.
         for _ in 0..10_000 {
@@ -176,8 +139,8 @@ async fn a_commit_is_waited_for_while_the_server_works_on_it() {
     let release = async {
         let has_outlasted_silence = "SELECT FROM pg_stat_activity
             WHERE wait_event = 'SyncRep' AND query_start < now() - interval '29s'";
-        await_row(&primary, has_outlasted_silence).await;
-        require_standby(&primary, "").await;
+        primary.await_row(has_outlasted_silence).await;
+        primary.require_standby("").await;
     };
     tokio::join!(commit_again_and_again, release);
 }

@@ -41,7 +41,8 @@ const checks = {
       clientSecret: secret,
       requestBody: body,
       method: "POST",
-      url,
+      // HubSpot's steps have the receiver undo some escapes first.
+      url: url.replace("%40", "@"),
     }),
 };
 
@@ -50,7 +51,7 @@ onBothStores("a receiver's own signature", (server) => {
   async function deliver(type, settings, delay = 0) {
     const { url, requests } = await receiver((_, response, count) => response.writeHead(count === 1 ? 503 : 200).end());
     const retry = { schedule: [delay] };
-    const created = await server.client.subscriber.create({ url: `${url}/hook?a=1`, event_types: [type], retry, ...settings });
+    const created = await server.client.subscriber.create({ url: `${url}/hook?a=1%402`, event_types: [type], retry, ...settings });
     const { deliveries } = await server.client.event.publish({ type, payload });
     assert.equal((await ended(server.client, deliveries[0].id)).state, "succeeded");
     assert.equal(requests.length, 2);

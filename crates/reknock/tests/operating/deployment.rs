@@ -14,13 +14,49 @@ on_both_stores!(tracestate_reaches_receivers_and_consumers);
 
 const TRACEPARENT: &str = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
 
+const UNIT: &str = include_str!("../../../../deploy/reknock.service");
+const DOCKERFILE: &str = include_str!("../../../../Dockerfile");
+
+fn after<'a>(text: &'a str, start: &str) -> &'a str {
+    let mut lines = text.lines();
+    lines.find_map(|line| line.strip_prefix(start)).unwrap()
+}
+
+#[test]
+fn the_unit_and_the_image_give_the_server_time_to_stop() {
+    // It may need these beyond its shutdown timeout, to record the last answers.
+    const LAST_SECONDS: u32 = 4;
+    const DOCKER_KILLS_AFTER: u32 = 10;
+    let seconds = |text: &str| text.trim_end_matches('s').parse::<u32>().unwrap();
+    let mut help = Command::new(env!("CARGO_BIN_EXE_reknock"));
+    let help = help.args(["serve", "--help"]).output().unwrap().stdout;
+    let help = String::from_utf8(help).unwrap();
+    let (_, of_timeout) = help.split_once("REKNOCK_SHUTDOWN_TIMEOUT").unwrap();
+    let usual = of_timeout
+        .split("[default: ")
+        .nth(1)
+        .unwrap()
+        .split(']')
+        .next();
+    assert!(seconds(usual.unwrap()) + LAST_SECONDS < seconds(after(UNIT, "TimeoutStopSec=")));
+    let in_image = after(DOCKERFILE, "ENV REKNOCK_SHUTDOWN_TIMEOUT=");
+    assert!(seconds(in_image) + LAST_SECONDS < DOCKER_KILLS_AFTER);
+}
+
+#[test]
+fn the_unit_outlasts_a_database_that_is_down_and_the_image_is_provably_not_root() {
+    assert_eq!(after(UNIT, "StartLimitIntervalSec="), "0");
+    assert_eq!(after(UNIT, "Restart="), "always");
+    let user = after(DOCKERFILE, "USER ").split(':').next().unwrap();
+    assert!(user.parse::<u32>().unwrap() > 0);
+}
+
 #[test]
 fn systemd_accepts_the_unit() {
-    let unit = include_str!("../../../../deploy/reknock.service");
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("reknock.service");
     let program = env!("CARGO_BIN_EXE_reknock");
-    std::fs::write(&path, unit.replace("/usr/local/bin/reknock", program)).unwrap();
+    std::fs::write(&path, UNIT.replace("/usr/local/bin/reknock", program)).unwrap();
     let verified = Command::new("systemd-analyze")
         .args(["verify", "--recursive-errors=no"])
         .arg(&path)

@@ -42,17 +42,17 @@ pub(crate) enum Identities {
     #[default]
     Indexed,
     /// Holds nothing until the log has been read.
-    Filed(Arc<Mutex<Option<UnfiledIdentities>>>),
+    Logged(Arc<Mutex<Option<UnfiledIdentities>>>),
 }
 
 impl Identities {
-    pub fn are_filed(&self) -> bool {
-        matches!(self, Identities::Filed(_))
+    pub fn are_logged(&self) -> bool {
+        matches!(self, Identities::Logged(_))
     }
 
     /// Leaves nothing, so that the log is read again unless these are put back.
     pub fn take_unfiled(&self) -> Option<UnfiledIdentities> {
-        let Identities::Filed(unfiled) = self else {
+        let Identities::Logged(unfiled) = self else {
             return None;
         };
         unfiled
@@ -68,7 +68,7 @@ impl Identities {
     /// `changes` are what the log has gained meanwhile.
     pub fn put_back(&self, mut taken: UnfiledIdentities, changes: &[IdentityChange]) {
         add_unfiled(&mut taken, changes);
-        if let Identities::Filed(unfiled) = self {
+        if let Identities::Logged(unfiled) = self {
             *unfiled.lock().unwrap_or_else(PoisonError::into_inner) = Some(taken);
         }
     }

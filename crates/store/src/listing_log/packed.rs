@@ -40,3 +40,24 @@ impl PackedIds {
         PackedIds::unpack(&self.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::cases;
+
+    use super::*;
+
+    #[test]
+    fn ids_come_back_whole_or_not_at_all() {
+        for mut rng in cases() {
+            let count = rng.usize(1..40);
+            let mut ids = Vec::from_iter((0..count).map(|_| Id(rng.i64(..) >> rng.u32(..64))));
+            ids.sort_unstable();
+            let PackedIds(mut bytes) = PackedIds::of(&ids);
+            assert_eq!(PackedIds::unpack(&bytes), ids);
+            assert_eq!(PackedIds::unpack(&bytes[..rng.usize(..bytes.len())]), []);
+            rng.fill(&mut bytes);
+            assert!(PackedIds::unpack(&bytes).len() < bytes.len());
+        }
+    }
+}

@@ -12,6 +12,9 @@ use crate::driver::{Query, Row, Value};
 use crate::record::{Field, Record, Salvaged, count, list, pairs, record, take, text};
 use crate::{Damage, Result, Tx};
 
+/// The order in which a lane's ready deliveries leave, and that of the index `live_ready`.
+const IN_TURN: &str = "ORDER BY priority DESC, round, due_at, id";
+
 record!(Delivery in "live" by "id" {
     id: Id, message: Id, tenant: String, subscriber: Option<LaneId>, caller_key: Option<String>,
     label: Option<String>, subject: Option<String>, version: Option<i64>, size: u64, priority: i64,
@@ -151,8 +154,8 @@ impl Tx {
 
     /// The first ready deliveries of each lane, as many as asked for, in the order they leave in.
     pub async fn lock_ready(&mut self, wanted: &[(LaneId, usize)]) -> Result<Vec<Delivery>> {
-        let tail = "WHERE lane = $1 AND phase = 1
-            ORDER BY priority DESC, round, due_at, id LIMIT $2 FOR UPDATE SKIP LOCKED";
+        let tail =
+            &format!("WHERE lane = $1 AND phase = 1 {IN_TURN} LIMIT $2 FOR UPDATE SKIP LOCKED");
         let each: Vec<_> = wanted
             .iter()
             .map(|(lane, most)| vec![lane.value(), count(*most)])
@@ -180,7 +183,7 @@ impl Tx {
             ] {
                 let sql = format!(
                     "SELECT {} FROM live WHERE lane = $1 AND phase = 1 AND {condition}
-                    ORDER BY priority DESC, round, due_at, id LIMIT $3 FOR UPDATE SKIP LOCKED",
+                    {IN_TURN} LIMIT $3 FOR UPDATE SKIP LOCKED",
                     Delivery::COLUMNS
                 );
                 queries.push(Query {
@@ -275,8 +278,9 @@ impl Tx {
         if lanes.is_empty() {
             return Ok(Vec::new());
         }
-        let sql = "SELECT lane, tenant FROM live WHERE lane = $1 AND phase = 1
-            ORDER BY priority DESC, round, due_at, id LIMIT 1";
+        let sql = &format!(
+            "SELECT lane, tenant FROM live WHERE lane = $1 AND phase = 1 {IN_TURN} LIMIT 1"
+        );
         let each: Vec<_> = lanes.iter().map(|lane| vec![lane.value()]).collect();
         pairs(self.session.query(sql, &each).await?)
     }

@@ -63,7 +63,7 @@ impl Tx {
         if identities.is_empty() {
             return Ok(None);
         }
-        if !self.identities.are_filed() {
+        if !self.identities.are_logged() {
             let tail = "WHERE identity = ANY($1) AND identity IS NOT NULL
                 ORDER BY identity FOR UPDATE";
             return Ok(Some(Query::on_list(select_heads(tail), identities)));
@@ -73,6 +73,7 @@ impl Tx {
         Ok((!messages.is_empty()).then(|| Query::on_list(sql(), &messages)))
     }
 
+    /// On SQLite only the writer may call it.
     pub async fn lock_events(&mut self, identities: &[Digest]) -> Result<Vec<Message>> {
         match self.query_for_events(identities).await? {
             Some(Query { sql, params }) => self.records(&sql, params).await,
@@ -84,7 +85,7 @@ impl Tx {
     pub async fn events_between(&mut self, low: Digest, high: Digest) -> Result<Vec<Message>> {
         let params = vec![low.value(), high.value(), count(MOST_WITH_ONE_ID)];
         let tail = "WHERE identity >= $1 AND identity <= $2 ORDER BY identity LIMIT $3";
-        if !self.identities.are_filed() {
+        if !self.identities.are_logged() {
             return self.records(&select_heads(tail), params).await;
         }
         let filed: Vec<Filed> = self.select(tail, params).await?;
@@ -102,7 +103,7 @@ impl Tx {
     /// Those of the messages that their identity does not lead to. No server may be using this
     /// process's store.
     pub(super) async fn unknown_by_identity(&mut self, messages: &[Message]) -> Result<Vec<Id>> {
-        if !self.identities.are_filed() {
+        if !self.identities.are_logged() {
             return Ok(Vec::new());
         }
         let identities = Vec::from_iter(messages.iter().filter_map(|it| it.identity));
@@ -116,7 +117,7 @@ impl Tx {
 
     pub(super) async fn file_identities(&mut self, changes: &[IdentityChange]) -> Result<()> {
         // A file that was moved to PostgreSQL has brought its log along.
-        if !self.identities.are_filed() {
+        if !self.identities.are_logged() {
             return Ok(());
         }
         let remove = "DELETE FROM identities WHERE identity = $1 AND message = $2";

@@ -37,6 +37,7 @@ pub mod retention;
 pub mod sealed;
 pub mod search;
 mod shares;
+pub mod small_tables;
 pub mod tallies;
 mod unreadable;
 pub mod walks;

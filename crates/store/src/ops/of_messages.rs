@@ -13,6 +13,15 @@ pub(super) const NEAR: i64 = 16_384;
 /// The condition of the indexes `live_message` and `ledger_message`.
 pub(super) const IS_FAR: &str = "id - message NOT BETWEEN 1 AND 16384";
 
+/// Says that no delivery in the table is of the row `messages`.
+pub(super) fn is_unused_by(table: &str) -> String {
+    format!(
+        "(SELECT 1 FROM {table} WHERE id > messages.id AND id <= messages.id + {NEAR}
+            AND message + 0 = messages.id LIMIT 1) IS NULL
+        AND (SELECT 1 FROM {table} WHERE message = messages.id AND {IS_FAR} LIMIT 1) IS NULL"
+    )
+}
+
 impl Tx {
     /// In no order. Each statement reads both tables, so none is missed on its way between them.
     pub(super) async fn deliveries_of(&mut self, messages: &[Id]) -> Result<Vec<Id>> {

@@ -1,4 +1,4 @@
-//! Removing what is past its time, a bounded step at a time.
+//! Removing deliveries, messages and payloads that are past their time, in bounded steps.
 
 use std::collections::HashSet;
 
@@ -6,11 +6,10 @@ use reknock_core::delivery::Delivery;
 use reknock_core::{Digest, Id, Span, Time};
 
 use super::ledger::LEDGER_COLUMNS;
-use super::of_messages::{IS_FAR, NEAR};
-use super::search::IdRange;
+use super::of_messages::is_unused_by;
 use crate::driver::Value;
 use crate::record::{Field, count, list, pairs};
-use crate::{Error, Result, Tx};
+use crate::{Error, IdRange, Result, Tx};
 
 /// A delivery that ends within this time of being made is found by its id, which holds that time.
 /// Only the others are in an index.
@@ -18,45 +17,7 @@ pub const PROMPT: Span = Span::seconds(10);
 /// The condition of the index `ledger_age`.
 const ENDED_LATE: &str = "finished_at - id / 2097152 NOT BETWEEN 1704067200000 AND 1704067210000";
 
-/// What is older than these times leaves the small tables.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Cutoffs {
-    /// For idempotency keys, which have their own expiry.
-    pub now: Time,
-    /// For claims, joins, version marks, rejections, alarms and failed cron runs.
-    pub records: Time,
-    pub history: Time,
-    pub finished_walks: Time,
-    pub damage: Time,
-    pub audit: Time,
-    pub former_urls: Time,
-}
-
-/// Says that no delivery in the table is of the row `messages`.
-fn is_unused_by(table: &str) -> String {
-    format!(
-        "(SELECT 1 FROM {table} WHERE id > messages.id AND id <= messages.id + {NEAR}
-            AND message + 0 = messages.id LIMIT 1) IS NULL
-        AND (SELECT 1 FROM {table} WHERE message = messages.id AND {IS_FAR} LIMIT 1) IS NULL"
-    )
-}
-
 impl Tx {
-    /// Locks up to `most` rows with `find`, which selects their keys, and runs `delete` on them.
-    /// Keys of one column go to it as one list, and wider keys one at a time.
-    async fn prune(&mut self, find: &str, delete: &str, cutoff: i64, most: usize) -> Result<usize> {
-        let keys = self.rows(find, vec![cutoff.value(), count(most)]).await?;
-        let Some(first_key) = keys.first() else {
-            return Ok(0);
-        };
-        if first_key.len() == 1 {
-            self.rows(delete, vec![Value::List(keys.concat())]).await?;
-        } else {
-            self.session.query(delete, &keys).await?;
-        }
-        Ok(keys.len())
-    }
-
     /// Removes deliveries that ended before `before` and are among the first `most` of the range,
     /// and returns them. If it has not come to the range's end, it also says where to go on.
     pub async fn prune_ledger(
@@ -203,82 +164,5 @@ impl Tx {
         let references: Vec<String> = self.column(sql, vec![before.value(), count(most)]).await?;
         self.remove_unused_payloads(&references).await?;
         Ok(references.len())
-    }
-
-    /// Returns the most that any one table lost.
-    pub async fn prune_small_tables(&mut self, cutoffs: Cutoffs, most: usize) -> Result<usize> {
-        let first_kept_id = Id::first_at(cutoffs.records).0;
-        let tables = [
-            (
-                "SELECT digest FROM dedup WHERE expires_at < $1
-                ORDER BY expires_at LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM dedup WHERE digest = ANY($1)",
-                cutoffs.now.0,
-            ),
-            (
-                "SELECT name FROM claims WHERE used_at < $1
-                ORDER BY used_at LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM claims WHERE name = ANY($1)",
-                cutoffs.records.0,
-            ),
-            (
-                "SELECT id FROM order_groups WHERE idle_since < $1
-                ORDER BY idle_since LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM order_groups WHERE id = ANY($1)",
-                cutoffs.records.0,
-            ),
-            (
-                "SELECT id FROM rejections WHERE id < $1
-                ORDER BY id LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM rejections WHERE id = ANY($1)",
-                first_kept_id,
-            ),
-            (
-                "SELECT message FROM cron_runs WHERE error IS NOT NULL AND message + 0 < $1
-                ORDER BY message + 0 LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM cron_runs WHERE message = ANY($1)",
-                first_kept_id,
-            ),
-            (
-                "SELECT lane, at FROM history WHERE at < $1
-                ORDER BY at LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM history WHERE lane = $1 AND at = $2",
-                cutoffs.history.0,
-            ),
-            (
-                "SELECT id FROM walks WHERE finished_at < $1
-                ORDER BY finished_at LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM walks WHERE id = ANY($1)",
-                cutoffs.finished_walks.0,
-            ),
-            (
-                "SELECT kind, name FROM damage WHERE found_at < $1
-                ORDER BY found_at LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM damage WHERE kind = $1 AND name = $2",
-                cutoffs.damage.0,
-            ),
-            (
-                "SELECT kind, name FROM alarms WHERE latest < $1
-                ORDER BY latest LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM alarms WHERE kind = $1 AND name = $2",
-                first_kept_id,
-            ),
-            (
-                "SELECT id FROM audit WHERE id < $1 ORDER BY id LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM audit WHERE id = ANY($1)",
-                Id::first_at(cutoffs.audit).0,
-            ),
-            (
-                "SELECT id FROM former_urls WHERE replaced_at < $1
-                ORDER BY replaced_at LIMIT $2 FOR UPDATE SKIP LOCKED",
-                "DELETE FROM former_urls WHERE id = ANY($1)",
-                cutoffs.former_urls.0,
-            ),
-        ];
-        let mut largest = self.prune_joins(cutoffs.records, most).await?;
-        for (find, delete, cutoff) in tables {
-            largest = largest.max(self.prune(find, delete, cutoff, most).await?);
-        }
-        Ok(largest)
     }
 }

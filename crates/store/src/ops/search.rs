@@ -10,7 +10,7 @@ use super::conditions::Conditions;
 use super::listings::{Candidates, listed_tenant};
 use crate::listing_log::Listing;
 use crate::record::OPERATOR_ONLY;
-use crate::{Result, Tx};
+use crate::{Direction, IdRange, Result, Tx};
 
 const COUNTED_AT_ONCE: usize = 20_000;
 
@@ -36,30 +36,6 @@ pub struct DeliveryFilter {
     pub dismissed: Option<bool>,
     /// Leave out what a tenant's key may not see.
     pub for_tenant_key: bool,
-}
-
-/// Ids from `from`, inclusive, to `to`, exclusive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct IdRange {
-    pub from: Id,
-    pub to: Id,
-}
-
-impl IdRange {
-    pub const ALL: IdRange = IdRange {
-        from: Id(0),
-        to: Id::MAX,
-    };
-
-    pub(crate) fn contains(self, id: Id) -> bool {
-        (self.from..self.to).contains(&id)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    OldestFirst,
-    NewestFirst,
 }
 
 impl DeliveryFilter {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use reknock_api::operations::{Access, Callers, Operation, TenantUpdate};
+use reknock_api::operations::{Access, Callers, Operation, Policy, TenantUpdate};
 use reknock_api::types::{self, Attributes, Headers, Metadata};
 use reknock_core::health::Health;
 use reknock_core::{Id, Time};

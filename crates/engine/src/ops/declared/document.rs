@@ -19,7 +19,7 @@ const MAX_ENTRY_BYTES: usize = 4 << 20;
 /// After a field's name, it says that the value is that field's JSON, as text.
 pub const AS_TEXT: &str = "_json";
 /// Fields whose very bytes are sent on, and which are therefore described as text.
-pub const VERBATIM: [&str; 2] = ["payload", "example"];
+const VERBATIM: [&str; 2] = ["payload", "example"];
 
 #[derive(Clone)]
 pub struct Entry {

@@ -156,3 +156,53 @@ fn undo(
     }
     Ok(body)
 }
+
+#[cfg(test)]
+mod tests {
+    use flate2::Compression;
+    use flate2::read::{DeflateEncoder, GzEncoder, ZlibEncoder};
+    use reknock_testkit::fuzz::{cases, odd_text};
+    use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+
+    use super::*;
+
+    const MOST: u64 = 1 << 16;
+
+    fn read(reader: impl Read) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        reader.take(MOST).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// A stream of one stored block, since only a decoder is at hand.
+    fn brotli(plain: &[u8]) -> Vec<u8> {
+        let head = ((plain.len() as u32 - 1) << 4 | 1 << 20).to_le_bytes();
+        [&head[..3], plain, &[3]].concat()
+    }
+
+    #[test]
+    fn each_coding_is_undone_and_a_cut_body_is_never_taken_for_a_shorter_one() {
+        let level = Compression::fast();
+        for mut rng in cases().take(200) {
+            let plain = format!("{{{}", odd_text(&mut rng).repeat(rng.usize(1..50))).into_bytes();
+            let plain = &plain[..];
+            for (name, mut coded) in [
+                ("GZip", read(GzEncoder::new(plain, level)).unwrap()),
+                ("deflate", read(ZlibEncoder::new(plain, level)).unwrap()),
+                ("deflate", read(DeflateEncoder::new(plain, level)).unwrap()),
+                (" br", brotli(plain)),
+                ("zstd", compress_to_vec(plain, CompressionLevel::Fastest)),
+            ] {
+                let coding = Coding::named(name).unwrap();
+                let undone = |coded: &[u8]| coding.reader(coded).and_then(read).ok();
+                assert_eq!(undone(&coded).as_deref(), Some(plain), "{name}");
+                let cut = undone(&coded[..rng.usize(1..coded.len())]);
+                assert!(cut.is_none_or(|it| it == plain), "{name}");
+                // Not all have a checksum, so this need only end.
+                let place = rng.usize(..coded.len());
+                coded[place] = rng.u8(..);
+                undone(&coded);
+            }
+        }
+    }
+}

@@ -104,11 +104,10 @@ impl Source {
     fn unsigned_test(&self, request: &Request<'_, '_>) -> Option<Result<Answer>> {
         let preset = self.preset();
         if let Some(handshake) = preset.handshake.filter(|it| it.is_begun_by(request)) {
-            let secret = self.secrets.first()?;
-            let answer = handshake.answer(request, secret, self.verify_token.as_deref());
-            return Some(answer.ok_or_else(|| {
-                Error::forbidden("the handshake needs hub.challenge, and the source's `verify_token` as hub.verify_token")
-            }));
+            let token = self.verify_token.as_deref();
+            let mut secrets = self.secrets.iter();
+            let answer = secrets.find_map(|secret| handshake.answer(request, secret, token));
+            return Some(answer.ok_or_else(|| Error::forbidden(handshake.requirement())));
         }
         let case = preset.case_of(request, Purpose::UnsignedTest)?;
         Some(Ok(case.answer(request, "")))

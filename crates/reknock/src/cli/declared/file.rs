@@ -43,8 +43,11 @@ fn as_json(value: &toml::Value) -> anyhow::Result<Value> {
 
 impl SettingsFile {
     pub fn read(path: &str) -> anyhow::Result<SettingsFile> {
-        let bytes = read_input(path)?;
-        let text = str::from_utf8(without_bom(&bytes))
+        SettingsFile::parse(path, &read_input(path)?)
+    }
+
+    fn parse(path: &str, bytes: &[u8]) -> anyhow::Result<SettingsFile> {
+        let text = str::from_utf8(without_bom(bytes))
             .map_err(|_| Exit::usage(format!("{path} is not UTF-8; save it in that encoding")))?;
         let mut file = SettingsFile {
             path: path.to_owned(),
@@ -119,5 +122,42 @@ impl SettingsFile {
             Some(self.at(field.map_or(entry.span(), Spanned::span).start, problem))
         };
         located().unwrap_or_else(|| message.to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, damaged, odd_text};
+    use serde_json::json;
+
+    use super::*;
+    use crate::cli::declared::writing::table;
+
+    fn read(text: &str) -> anyhow::Result<Value> {
+        let settings = SettingsFile::parse("a.toml", text.as_bytes())?.settings()?;
+        Ok(settings.parse()?)
+    }
+
+    #[test]
+    fn an_export_is_read_back_however_it_is_saved_and_a_mistake_has_its_line() {
+        for mut rng in cases() {
+            let name = odd_text(&mut rng);
+            let mut fields = json!({
+                "description": format!("${{{}", odd_text(&mut rng)),
+                "metadata": { odd_text(&mut rng): [odd_text(&mut rng), rng.i64(..), 0.5, true] },
+            });
+            let text = table("queue", "name", &name, fields.as_object().unwrap());
+            fields["name"] = name.into();
+            let expected = json!({"queue": [fields]});
+            assert_eq!(read(&text).unwrap(), expected, "{text}");
+            let on_windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+            assert_eq!(read(&on_windows).unwrap(), expected, "{text}");
+            if let Err(mistake) = read(&damaged(&mut rng, &text)) {
+                assert!(
+                    mistake.to_string().starts_with("a.toml, line "),
+                    "{mistake}"
+                );
+            }
+        }
     }
 }

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 pub use field::{Emptied, Field, Kind, field, words};
 use maud::{Markup, Render, html};
-use reknock_api::types::Json;
+use reknock_api::types::{Json, Time};
 use reknock_engine::{Call, Error, Expected, Handler, Result, parse_request};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -23,6 +23,7 @@ use super::visit::Visit;
 use crate::web::reply::status_of;
 
 const CONFIRMED: &str = "confirmed";
+const CREATED_AT: &str = "was.created_at";
 
 #[derive(Default)]
 pub struct Form {
@@ -40,6 +41,8 @@ pub struct Form {
     /// A request that goes through the browser, so that what is done is what was shown.
     confirmed: Option<Json>,
     expected: Expected,
+    /// Tells its object from a later one with the same name.
+    created_at: Option<Time>,
     is_dangerous: bool,
 }
 
@@ -88,6 +91,14 @@ impl Form {
     pub fn editing(self, object: &impl Serialize) -> Form {
         Form {
             stored: fields_of(object),
+            ..self
+        }
+    }
+
+    /// Keeps it from acting on an object that has taken this one's name since it was shown.
+    pub fn about(self, created_at: Time) -> Form {
+        Form {
+            created_at: Some(created_at),
             ..self
         }
     }
@@ -246,6 +257,10 @@ impl Form {
             Some(posted) => posted.values.given(CONFIRMED),
             None => self.confirmed.clone().map(Json::into_text),
         };
+        let created_at = match &posted {
+            Some(posted) => posted.values.given(CREATED_AT),
+            None => self.created_at.map(|time| time.to_string()),
+        };
         let (advanced, usual): (Vec<&Field>, Vec<&Field>) =
             self.fields.iter().partition(|field| field.is_advanced);
         html! {
@@ -256,6 +271,9 @@ impl Form {
                 (visit.form_tokens())
                 @if let Some(request) = confirmed {
                     input type="hidden" name=(CONFIRMED) value=(request);
+                }
+                @if let Some(time) = created_at {
+                    input type="hidden" name=(CREATED_AT) value=(time);
                 }
                 @for field in &usual { (control(field)) }
                 @if !advanced.is_empty() {

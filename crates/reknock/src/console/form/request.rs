@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use reknock_api::types::Json;
 use reknock_engine::{Error, Result};
 
-use super::{CONFIRMED, Emptied, Field, Form, Kind};
+use super::{CONFIRMED, CREATED_AT, Emptied, Field, Form, Kind};
 use crate::console::visit::Values;
 
 pub fn name_of_beginning(field: &Field) -> String {
@@ -59,8 +59,20 @@ impl Posted<'_> {
             || (has_new_rival && !self.text(field).is_empty())
     }
 
+    fn check_object_is_the_same(&self) -> Result<()> {
+        let shown = self.values.given(CREATED_AT);
+        match shown.zip(self.form.created_at) {
+            Some((shown, present)) if shown != present.to_string() => Err(Error::conflict(
+                "nothing was done: since this form was opened, what it is about has been deleted, \
+                 and another has taken its name. Go back to see that one",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// The request's JSON. Its values stay text, so that a payload keeps its bytes.
     pub fn request(&self) -> Result<Vec<u8>> {
+        self.check_object_is_the_same()?;
         let fields = &self.form.fields;
         let in_conflict = fields.iter().filter(|it| self.is_in_conflict(it));
         let names = Vec::from_iter(in_conflict.map(|it| format!("`{}`", it.name)));

@@ -21,6 +21,8 @@ pub fn without_parser(message: &str) -> String {
         return format!("{name} is required");
     }
     let message = message
+        .replace(": missing field ", " needs ")
+        .replace(": unknown field ", ": there is no such setting as ")
         .replace(" without quotes or a point", "")
         .replace(" without quotes", "");
     match message

@@ -65,9 +65,26 @@ pub async fn edit(visit: &Visit) -> Result<Screen> {
         .expecting(Expected::Present)
         .fields(fields())
         .fields(endpoint::request_fields(visit))
+        .about(job.created_at)
         .editing(&job)
-        .run::<CronCreate>(visit, |_| Screen::done(visit.to("job"), "Saved."))
+        .run::<CronCreate>(visit, |saved| {
+            Screen::done(visit.to("job"), notice_of_saving(&job, &saved))
+        })
         .await
+}
+
+/// A new target takes away the settings that only the old one could use.
+fn notice_of_saving(before: &CronJob, after: &CronJob) -> &'static str {
+    if before.url.is_some() && after.url.is_none() && after.event_type.is_none() {
+        "Saved. The settings of its request went with the URL: headers, credentials and timeout."
+    } else if before.url.is_some() && after.url.is_none() {
+        "Saved. The settings of its request went with the URL: headers, credentials, timeout and \
+         retries."
+    } else if before.retries.is_some() && after.event_type.is_some() {
+        "Saved. Its retries were removed, since an event follows its subscribers' settings."
+    } else {
+        "Saved."
+    }
 }
 
 fn confirmation(visit: &Visit, verb: &str) -> Form {
@@ -101,6 +118,7 @@ pub async fn trigger(visit: &Visit) -> Result<Screen> {
 pub async fn delete(visit: &Visit) -> Result<Screen> {
     let job = visit.call::<CronGet>(visit.id(), Nothing {}).await?;
     confirmation(visit, "Delete")
+        .about(job.created_at)
         .intro(html! { strong { (job.name) } " will not run again." })
         .dangerous()
         .run::<CronDelete>(visit, |_| Screen::done("cron", "Deleted."))

@@ -147,6 +147,7 @@ pub async fn edit(visit: &Visit) -> Result<Screen> {
     )
     .given("name", visit.id())
     .fields(fields())
+    .about(event_type.created_at)
     .editing(&event_type)
     .expecting(Expected::Present)
     .run::<EventTypeCreate>(visit, |_| Screen::done(visit.to("event-type"), "Saved."))

@@ -97,6 +97,7 @@ pub async fn edit(visit: &Visit) -> Result<Screen> {
         .given("name", visit.id())
         .expecting(Expected::Present)
         .fields(fields())
+        .about(queue.created_at)
         .editing(&queue)
         .run::<QueueCreate>(visit, |_| Screen::done(visit.to("queue"), "Saved."))
         .await
@@ -160,6 +161,7 @@ pub async fn edit_push(visit: &Visit) -> Result<Screen> {
     )
     .fields([endpoint::url_field().required()])
     .fields(endpoint::fields(visit))
+    .about(queue.created_at)
     .editing(&push)
     .run::<QueuePushSubscribe>(visit, |_| Screen::done(visit.to("queue"), "Saved."))
     .await
@@ -197,10 +199,12 @@ pub async fn stop_pushing(visit: &Visit) -> Result<Screen> {
 }
 
 async fn discarding(visit: &Visit, verb: &str) -> Result<Form> {
+    let queue = visit.call::<QueueGet>(visit.id(), Nothing {}).await?;
     let stats = visit
         .call::<QueueStats>(visit.id(), Default::default())
         .await?;
     Ok(confirmation(visit, verb)
+        .about(queue.created_at)
         .intro(bulk::discard_warning(&stats))
         .dangerous())
 }

@@ -1,11 +1,39 @@
 //! One box for whatever a customer quotes: an id, a key, their tenant, or part of their URL.
 
+use url::Url;
+
 use super::prelude::*;
 use super::{deliveries, events, subscribers};
 
 const SHOWN: usize = 20;
-/// Parts of names and URLs are looked for among this many of the newest subscribers.
-const SEARCHED_SUBSCRIBERS: u32 = 1000;
+/// Parts of names and URLs are looked for among this many of the newest subscribers, and of an
+/// origin's newest deliveries.
+const SEARCHED: u32 = 1000;
+
+/// Those whose URL begins with the text. Only the origin has an index.
+async fn find_one_offs(visit: &Visit, text: &str) -> Result<Vec<Delivery>> {
+    let url = match text {
+        _ if text.contains("://") => Url::parse(text),
+        _ if text.contains('.') => Url::parse(&format!("https://{text}")),
+        _ => return Ok(Vec::new()),
+    };
+    let Ok(url) = url else {
+        return Ok(Vec::new());
+    };
+    let is_an_origin = url.path() == "/" && url.query().is_none();
+    let query = DeliveryQuery {
+        origin: Some(url.to_string()),
+        limit: Some(if is_an_origin { SHOWN as u32 } else { SEARCHED }),
+        ..Default::default()
+    };
+    let page = found(visit.call::<DeliveryList>("", query).await)?;
+    let mut deliveries = page.map(|page| page.items).unwrap_or_default();
+    deliveries.retain(|delivery| {
+        let own = delivery.url.as_deref().and_then(|it| Url::parse(it).ok());
+        is_an_origin || own.is_some_and(|own| own.as_str().starts_with(url.as_str()))
+    });
+    Ok(deliveries)
+}
 
 async fn find_deliveries(visit: &Visit, text: &str) -> Result<Vec<Delivery>> {
     let wanted = || Some(text.to_owned());
@@ -24,24 +52,13 @@ async fn find_deliveries(visit: &Visit, text: &str) -> Result<Vec<Delivery>> {
             ..few()
         },
     ];
-    if text.contains("://") {
-        queries.push(DeliveryQuery {
-            origin: wanted(),
-            ..few()
-        });
-    } else if text.contains('.') {
-        queries.push(DeliveryQuery {
-            origin: Some(format!("https://{text}")),
-            ..few()
-        });
-    }
     if visit.is_operator() {
         queries.push(DeliveryQuery {
             tenant: wanted(),
             ..few()
         });
     }
-    let mut deliveries = Vec::new();
+    let mut deliveries = find_one_offs(visit, text).await?;
     for query in queries {
         let page = found(visit.call::<DeliveryList>("", query).await)?;
         deliveries.extend(page.into_iter().flat_map(|page| page.items));
@@ -86,7 +103,7 @@ async fn find_subscribers(visit: &Visit, text: &str) -> Result<Vec<Subscriber>> 
         );
     }
     let query = SubscriberQuery {
-        limit: Some(SEARCHED_SUBSCRIBERS),
+        limit: Some(SEARCHED),
         ..Default::default()
     };
     let (newest, part) = (
@@ -131,7 +148,8 @@ pub async fn show(visit: &Visit) -> Result<Screen> {
         deliveries.is_empty() && subscribers.is_empty() && events.is_empty() && queue.is_none();
     let advice = "Ids and keys must match exactly, and records are removed after the \
         retention period. If the event was never published, it is not here: \
-        search for the subscriber to see what it did get.";
+        search for the subscriber to see what it did get. A URL is looked for among the newest \
+        1,000 deliveries to its host.";
     let body = html! {
         (heading("Search", html! {}, html! { "Results for " (code(text)) }, html! {}))
         @if is_tenant { (card("Tenant", html! {}, html! { p.padded { (link("tenant", text)) } })) }

@@ -98,6 +98,7 @@ pub async fn edit(visit: &Visit) -> Result<Screen> {
             ),
         ])
         .fields(advanced_fields())
+        .about(source.created_at)
         .editing(&source)
         .run::<SourceUpdate>(visit, |_| Screen::done(visit.to("source"), "Saved."))
         .await
@@ -145,11 +146,13 @@ pub async fn admit(visit: &Visit) -> Result<Screen> {
 }
 
 pub async fn delete(visit: &Visit) -> Result<Screen> {
+    let source = visit.call::<SourceGet>(visit.id(), Nothing {}).await?;
     Form::new(
         format!("Delete {}?", visit.id()),
         "Delete",
         visit.to("source"),
     )
+    .about(source.created_at)
     .intro("The provider's requests will be refused. Its subscribers and events stay.")
     .dangerous()
     .run::<SourceDelete>(visit, |reply| {

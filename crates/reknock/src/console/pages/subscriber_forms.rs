@@ -129,6 +129,7 @@ pub async fn edit(visit: &Visit) -> Result<Screen> {
     } else {
         Vec::new()
     })
+    .about(subscriber.created_at)
     .editing(&subscriber)
     .run::<SubscriberUpdate>(visit, |_| Screen::done(visit.to("subscriber"), "Saved."))
     .await
@@ -217,11 +218,13 @@ pub async fn reveal_secret(visit: &Visit) -> Result<Screen> {
 }
 
 pub async fn rotate_secret(visit: &Visit) -> Result<Screen> {
+    let subscriber = visit.call::<SubscriberGet>(visit.id(), Nothing {}).await?;
     Form::new(
         "Rotate the signing secret",
         "Rotate",
         visit.to("subscriber"),
     )
+    .about(subscriber.created_at)
     .intro(
         "Requests carry both signatures during the overlap, so the receiver can switch at any \
          time within it.",
@@ -235,10 +238,12 @@ pub async fn rotate_secret(visit: &Visit) -> Result<Screen> {
 }
 
 pub async fn delete(visit: &Visit) -> Result<Screen> {
+    let subscriber = visit.call::<SubscriberGet>(visit.id(), Nothing {}).await?;
     let stats = visit
         .call::<SubscriberStats>(visit.id(), Nothing {})
         .await?;
     confirmation(visit, "Delete")
+        .about(subscriber.created_at)
         .intro(super::bulk::discard_warning(&stats))
         .dangerous()
         .run::<SubscriberDelete>(visit, |reply| {

@@ -157,7 +157,7 @@ pub async fn edit(visit: &Visit) -> Result<Screen> {
             quota(
                 "subscriber_rate_per_second",
                 "Requests a second to each subscriber",
-                "For those that have no rate of their own.",
+                "Only an operator can give one of them a higher rate.",
             ),
             field("aliases", "Aliases", Kind::List)
                 .hint("Other names by which Svix's clients find it.")

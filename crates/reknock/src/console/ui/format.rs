@@ -5,7 +5,7 @@ use std::fmt::Display;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
-use reknock_core::{Invalid, Span, Time};
+use reknock_core::{Invalid, Span, Time, invalid};
 
 /// `1,234,567`.
 pub fn count(number: impl Display) -> String {
@@ -74,6 +74,7 @@ pub fn exact(time: Time) -> String {
 pub fn parse_time(text: &str) -> Result<Time, Invalid> {
     text.parse()
         .or_else(|_| format!("{}Z", text.trim_end_matches(" UTC")).parse())
+        .map_err(|_| invalid!("expected a time such as 2030-01-31 09:00"))
 }
 
 fn relative(time: Time, now: Time) -> String {

@@ -25,6 +25,23 @@ export default function forms(test) {
     await tab.shows(/subscriber.update\s+stale\s+description.*console/s, "table");
   });
 
+  test("a form does not act on a later object with the same name", async ({ api, receiver, signIn }) => {
+    const subscriber = { id: "twice", url: receiver.url("/twice") };
+    await api.post("subscriber/create", { ...subscriber, tenant: "first" });
+    await api.post("queue/create", { name: "twice" });
+    const [editing, deleting] = [await signIn("/subscriber-edit?id=twice"), await signIn("/queue-delete?id=twice")];
+    await api.post("subscriber/delete/twice");
+    await api.post("subscriber/create", { ...subscriber, tenant: "second" });
+    await api.post("queue/delete/twice");
+    await api.post("queue/publish", { queue: "twice", payload: 1 });
+    for (const [tab, typed] of [[editing, { headers: "Authorization: of-the-first" }], [editing, {}], [deleting, {}]]) {
+      await tab.submit(typed);
+      await tab.shows(/another has taken its name/, "[role=alert]");
+    }
+    assert.deepEqual((await api.get("subscriber/get/twice")).headers, {});
+    assert.equal((await api.get("queue/stats/twice")).ready, 1);
+  });
+
   test("a form that is sent again acts once, on any node", async ({ t, store, signIn }) => {
     const api = await startBehindProxy(t, store, "", { strips: false });
     const tab = await signIn("/queue-publish?id=once", undefined, api);
@@ -32,6 +49,22 @@ export default function forms(test) {
     const answers = await Promise.all([1, 2, 3].map(() => tab.post("/queue-publish?id=once", form)));
     assert.deepEqual(answers.map((answer) => answer.status()), [303, 303, 303]);
     assert.equal((await api.get("delivery/list")).items.length, 1);
+
+    await api.post("cron/create", { name: "once", schedule: "0 9 1 1 *", queue: "runs" });
+    await api.post("subscriber/create", { id: "once", url: "http://127.0.0.1:9/" });
+    const { message_id } = await api.post("queue/publish", { queue: "replayed", payload: 1 });
+    await api.post(`delivery/cancel/${message_id}`);
+    for (const [path, typed, operation] of [
+      ["/job-trigger?id=once", {}, "cron.trigger"],
+      ["/subscriber-rotate?id=once", {}, "subscriber.rotate_secret"],
+      [`/delivery-replay?id=${message_id}`, {}, "delivery.replay"],
+      ["/subscriber-new", { url: "http://127.0.0.1:9/" }, "subscriber.create"],
+    ]) {
+      await tab.goto(path);
+      const form = { ...(await formOf(tab)), ...typed };
+      for (const answer of [await tab.post(path, form), await tab.post(path, form)]) assert.ok(answer.status() < 400, path);
+      assert.equal((await api.get(`audit/list?via=console&operation=${operation}`)).items.length, 1, path);
+    }
 
     await tab.goto("/key-new");
     await tab.submit({ name: "once", scopes: "read" });
@@ -64,6 +97,7 @@ export default function forms(test) {
     await tab.submit({ url: receiver.url("/taken"), queue: "taken" });
     await tab.shows(/exactly one/, "[role=alert]");
     await tab.submit({ url: "", timezone: "" });
+    await tab.shows(/went with the URL: headers/, "[role=status]");
     const { url, queue, timezone, schedule } = await api.get("cron/get/taken");
     assert.deepEqual([url, queue, timezone, schedule], [null, "taken", "UTC", "0 9 1 1 *"]);
     assert.equal((await api.get("queue/get/taken")).max_retries, 1);

@@ -89,6 +89,12 @@ export default function objects(test) {
     await tab.shows(/Goes to.*source_forge\s+Queue forge-events/s);
     await tab.press("Admit");
     await tab.shows(/Admitted, making 1 delivery/, "[role=status]");
+    await api.post("source/update/forge", { event_id: "/zen" });
+    assert.equal(await sendFromGithub(api, "forge", "first", '{"zen":3}'), 400);
+    assert.equal(await sendFromGithub(api, "forge", "first", '{"zen":3,"ref":"main"}'), 200);
+    await tab.goto("/source?id=forge");
+    await tab.press("Admit");
+    await tab.shows(/had come before, so nothing new is sent/, "[role=status]");
     await tab.press("Edit");
     await tab.submit({ schema: "", subject: "/zen" });
     assert.equal((await read()).subject, "/zen");

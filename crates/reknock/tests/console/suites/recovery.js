@@ -27,7 +27,11 @@ export default function recovery(test) {
     await tab.shows(/Dismissed.*this one too/s, ".timeline");
     await tab.goto("/");
     await tab.shows(/Nothing needs attention/, ".heading");
-    for (const [text, rows] of [[url, 2], ["solo", 1]]) {
+    await api.post("webhook/send", { url: receiver.url("/elsewhere"), payload: 3, delay_seconds: 3600 });
+    await tab.goto("/deliveries");
+    await tab.press("Ended in the last hour");
+    assert.equal(await tab.page.locator("tbody tr").count(), 2);
+    for (const [text, rows] of [[url, 2], [receiver.url("/"), 3], ["solo", 1]]) {
       await tab.search(text);
       assert.equal(await tab.page.locator("tbody tr").count(), rows, text);
     }

@@ -322,6 +322,8 @@ def test_each_entry_of_a_delete_or_a_change_has_its_own_result(queue):
         assert ids(reply["Successful"]) == [entries[1]["Id"]]
         assert failures(reply) == {"bad": ("ReceiptHandleIsInvalid", True)}
     eventually(lambda: queue.counts() == (1, 0, 0))
+    late = queue.call("change_message_visibility_batch", Entries=[good | {"VisibilityTimeout": 9}])
+    assert failures(late) == {good["Id"]: ("ReceiptHandleIsInvalid", True)}
 
 
 @pytest.mark.parametrize(

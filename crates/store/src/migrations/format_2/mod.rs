@@ -2,24 +2,24 @@
 //! have counters and lanes of their own, there are flows and an audit log, and listings take the
 //! place of most indexes.
 
+mod deliveries;
 mod lanes;
 mod listings;
+mod tally_log;
 mod tenants;
-
-use std::collections::BTreeMap;
 
 use futures_util::future::BoxFuture;
 
-use super::migration::{Migration, ROWS_PER_CHUNK, Rewrite, Rollout};
+use super::migration::{Migration, ROWS_PER_CHUNK, Rollout};
 use super::step::{Chunk, Chunks};
 use crate::driver::Value;
-use crate::record::{pack, pairs, take};
+use crate::record::take;
 use crate::{Result, Tx};
 
 pub(super) fn migration() -> Migration {
     let catalog = Chunks::new("catalog", "version", ROWS_PER_CHUNK);
     let all_of = |table| Chunks::new(table, "id", ROWS_PER_CHUNK);
-    let tally_log = Chunks::new("tally_log_old", "id", 200);
+    let old_tallies = Chunks::new("tally_log_old", "id", 200);
     // Few at a time, since each job's settings hold its payload.
     let cron_jobs = Chunks::new("cron_jobs", "id", 32);
 
@@ -40,14 +40,18 @@ pub(super) fn migration() -> Migration {
             survey_deliveries,
         )
         .sql("finding lanes in tallies", NAMELESS_LANES)
-        .sql("packing the log of counters", PACKED_TALLY_LOG)
-        .in_chunks("packing the log of counters", tally_log, pack_tally_log)
+        .sql("packing the log of counters", tally_log::NEW_SHAPE)
+        .in_chunks(
+            "packing the log of counters",
+            old_tallies,
+            tally_log::pack_rows,
+        )
         .sql("packing the log of counters", "DROP TABLE tally_log_old")
         .postgres_sql("tuning the logs", TUNING)
         .sql("dropping the indexes of messages", DROP_MESSAGE_INDEXES)
         .sqlite_sql("filing identities", FILE_IDENTITIES)
-        .rewrite(LIVE)
-        .rewrite(LEDGER)
+        .rewrite(deliveries::LIVE)
+        .rewrite(deliveries::LEDGER)
         .in_chunks(
             "listing messages",
             all_of("messages"),
@@ -240,16 +244,6 @@ ALTER TABLE cron_runs ADD COLUMN error TEXT;
 CREATE INDEX cron_runs_failed ON cron_runs ((message + 0)) WHERE error IS NOT NULL;
 ";
 
-const PACKED_TALLY_LOG: &str = "
-CREATE TABLE tally_log_old (id INTEGER PRIMARY KEY, changes TEXT NOT NULL) STRICT;
-INSERT INTO tally_log_old SELECT id, changes FROM tally_log;
-DROP TABLE tally_log;
-CREATE TABLE tally_log (
-    id INTEGER PRIMARY KEY,
-    changes BLOB NOT NULL
-) STRICT;
-";
-
 const TUNING: &str = "
 -- As for `live`. Their rows do not compress, and are read soon.
 ALTER TABLE tally_log SET (
@@ -289,147 +283,6 @@ INSERT INTO lanes (id, kind, name, born, deleted_at)
     ON CONFLICT (id) DO NOTHING;
 ";
 
-/// Deliveries that have not ended. `subscriber` and `queue` become lane ids. Any lease may have run
-/// out before, so each is marked as if it had.
-const LIVE: Rewrite = Rewrite {
-    table: "live",
-    key: "id",
-    shape: "(
-    id INTEGER PRIMARY KEY,
-    message INTEGER NOT NULL,
-    tenant TEXT NOT NULL,
-    subscriber INTEGER,
-    caller_key TEXT,
-    label TEXT,
-    subject TEXT,
-    version INTEGER,
-    size INTEGER NOT NULL,
-    priority INTEGER NOT NULL,
-    overrides TEXT,
-    scheduled_at INTEGER NOT NULL,
-    join_id INTEGER,
-    origin INTEGER,
-    queue INTEGER,
-    lane INTEGER NOT NULL,
-    phase INTEGER NOT NULL,
-    reason INTEGER,
-    expires_at INTEGER NOT NULL,
-    attempt_count INTEGER NOT NULL,
-    finished_at INTEGER,
-    marks INTEGER NOT NULL,
-    dismissal TEXT,
-    due_at INTEGER NOT NULL,
-    wake_at INTEGER,
-    spent INTEGER NOT NULL,
-    started_at INTEGER,
-    holder INTEGER,
-    order_group BLOB,
-    era INTEGER NOT NULL,
-    position INTEGER NOT NULL,
-    share BLOB,
-    round INTEGER NOT NULL
-) STRICT",
-    select: "
-    id, message, tenant,
-    (SELECT lanes.id FROM lanes WHERE name = source.subscriber AND kind = 3) AS subscriber,
-    caller_key, label, subject, version, size, priority, overrides, scheduled_at,
-    NULL AS join_id,
-    CASE WHEN subscriber IS NULL AND queue IS NULL THEN coalesce(origin, lane) END AS origin,
-    CASE WHEN queue IS NOT NULL THEN lane END AS queue,
-    lane, phase, reason, expires_at, attempt_count, finished_at,
-    CASE WHEN started_at IS NOT NULL AND holder IS NULL THEN marks | 2048 ELSE marks END AS marks,
-    NULL AS dismissal,
-    due_at, wake_at, spent,
-    CASE WHEN phase <> 2 THEN started_at END AS started_at,
-    holder, order_group,
-    0 AS era,
-    CASE WHEN order_group IS NOT NULL THEN position ELSE id END AS position,
-    NULL AS share,
-    0 AS round",
-    indexes: "
-CREATE INDEX live_ready ON live (lane, priority DESC, round, due_at, id) WHERE phase = 1;
-CREATE INDEX live_timers ON live (wake_at, priority DESC) WHERE wake_at IS NOT NULL;
-CREATE INDEX live_delayed ON live ((tenant || ''), (wake_at + 0), priority DESC) WHERE phase = 0;
-CREATE INDEX live_out ON live (phase, (id + 0)) WHERE phase = 3 OR phase = 4;
-CREATE INDEX live_group ON live (order_group, era, position) WHERE order_group IS NOT NULL;
-CREATE INDEX live_message ON live (message) WHERE id - message NOT BETWEEN 1 AND 16384;
-CREATE INDEX live_subscriber ON live (subscriber, (id + 0)) WHERE subscriber IS NOT NULL AND phase + 0 <= 2;
-CREATE INDEX live_queue ON live (queue, (id + 0)) WHERE queue IS NOT NULL AND phase + 0 <= 2;
-CREATE INDEX live_tenant ON live (tenant, (id + 0)) WHERE tenant <> 'default' AND phase + 0 <= 2;
-CREATE INDEX live_key ON live (caller_key, (id + 0)) WHERE caller_key IS NOT NULL;
-CREATE INDEX live_label ON live (label, (id + 0)) WHERE label IS NOT NULL AND phase + 0 <= 2;
-CREATE INDEX live_join ON live (join_id, (id + 0)) WHERE join_id IS NOT NULL;
-CREATE INDEX live_origin ON live (origin, (id + 0)) WHERE origin IS NOT NULL AND phase + 0 <= 2;
-CREATE INDEX live_share ON live (share, (phase + 0), priority DESC, round, due_at, (id + 0)) WHERE share IS NOT NULL;
-CREATE INDEX live_held ON live ((queue + 0)) WHERE coalesce(length(share), 0) > 0 AND +phase = 3;",
-    tuning: "
-ALTER TABLE live SET (
-    autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000,
-    autovacuum_vacuum_cost_delay = 0, vacuum_index_cleanup = on, vacuum_truncate = off
-)",
-};
-
-/// Deliveries that have ended: the columns of `live`, without those that only waiting work needs,
-/// and the attempt that was accepted. One that soon succeeded is usually in none of the indexes.
-const LEDGER: Rewrite = Rewrite {
-    table: "ledger",
-    key: "id",
-    shape: "(
-    id INTEGER PRIMARY KEY,
-    message INTEGER NOT NULL,
-    tenant TEXT NOT NULL,
-    subscriber INTEGER,
-    caller_key TEXT,
-    label TEXT,
-    subject TEXT,
-    version INTEGER,
-    size INTEGER NOT NULL,
-    priority INTEGER NOT NULL,
-    overrides TEXT,
-    scheduled_at INTEGER NOT NULL,
-    join_id INTEGER,
-    origin INTEGER,
-    queue INTEGER,
-    lane INTEGER NOT NULL,
-    phase INTEGER NOT NULL,
-    reason INTEGER,
-    expires_at INTEGER NOT NULL,
-    attempt_count INTEGER NOT NULL,
-    finished_at INTEGER,
-    marks INTEGER NOT NULL,
-    dismissal TEXT,
-    accepted_in INTEGER,
-    status INTEGER,
-    answer BLOB,
-    url_id INTEGER
-) STRICT",
-    select: "
-    id, message, tenant,
-    (SELECT lanes.id FROM lanes WHERE name = source.subscriber AND kind = 3) AS subscriber,
-    caller_key, label, subject, version, size, priority, overrides, scheduled_at,
-    NULL AS join_id,
-    CASE WHEN subscriber IS NULL AND queue IS NULL THEN coalesce(origin, lane) END AS origin,
-    CASE WHEN queue IS NOT NULL THEN lane END AS queue,
-    lane, phase, reason, expires_at, attempt_count, finished_at, marks,
-    NULL AS dismissal,
-    NULL AS accepted_in, NULL AS status, NULL AS answer, NULL AS url_id",
-    indexes: "
-CREATE INDEX ledger_age ON ledger (finished_at)
-    WHERE finished_at - id / 2097152 NOT BETWEEN 1704067200000 AND 1704067210000;
-CREATE INDEX ledger_trouble ON ledger (phase, (id + 0)) WHERE +phase <> 5;
-CREATE INDEX ledger_message ON ledger (message) WHERE id - message NOT BETWEEN 1 AND 16384;
-CREATE INDEX ledger_subscriber ON ledger (subscriber, phase, (id + 0)) WHERE subscriber IS NOT NULL AND phase + 0 > 5;
-CREATE INDEX ledger_queue ON ledger (queue, phase, (id + 0)) WHERE queue IS NOT NULL AND phase + 0 > 5;
-CREATE INDEX ledger_tenant ON ledger (tenant, phase, (id + 0)) WHERE tenant <> 'default' AND phase + 0 > 5;
-CREATE INDEX ledger_key ON ledger (caller_key, phase, (id + 0)) WHERE caller_key IS NOT NULL;
-CREATE INDEX ledger_label ON ledger (label, phase, (id + 0)) WHERE label IS NOT NULL AND phase + 0 > 5;
-CREATE INDEX ledger_origin ON ledger (origin, phase, (id + 0)) WHERE origin IS NOT NULL AND phase + 0 > 5;
-CREATE INDEX ledger_join ON ledger (join_id, phase, (id + 0)) WHERE join_id IS NOT NULL;",
-    tuning: "
-ALTER TABLE ledger
-    SET (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_cost_limit = 1000)",
-};
-
 /// The JSON is read here, because PostgreSQL refuses any that holds `\u0000`, as a payload may.
 fn fill_cron_queues<'a>(tx: &'a mut Tx, chunk: Chunk<'a>) -> BoxFuture<'a, Result<()>> {
     #[derive(serde::Deserialize)]
@@ -451,23 +304,6 @@ fn fill_cron_queues<'a>(tx: &'a mut Tx, chunk: Chunk<'a>) -> BoxFuture<'a, Resul
         }
         let sql = "UPDATE cron_jobs SET queue = $2 WHERE id = $1";
         tx.session.query(sql, &updates).await.map(drop)
-    })
-}
-
-/// A row that cannot be read is carried over as one that cannot, for `check` to find.
-fn pack_tally_log<'a>(tx: &'a mut Tx, chunk: Chunk<'a>) -> BoxFuture<'a, Result<()>> {
-    type Changes = Vec<((i64, String), BTreeMap<u16, i64>)>;
-
-    Box::pin(async move {
-        let sql = "SELECT id, changes FROM tally_log_old WHERE id BETWEEN $1 AND $2";
-        let mut packed = Vec::new();
-        for (id, json) in pairs::<i64, String>(tx.rows(sql, chunk.bounds()).await?)? {
-            let changes = serde_json::from_str::<Changes>(&json);
-            let bytes = changes.map(|changes| pack(&changes)).unwrap_or_default();
-            packed.push(vec![Value::Int(id), Value::Blob(bytes.into())]);
-        }
-        let sql = "INSERT INTO tally_log (id, changes) VALUES ($1, $2)";
-        tx.session.query(sql, &packed).await.map(drop)
     })
 }
 

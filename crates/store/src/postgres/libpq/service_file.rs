@@ -54,3 +54,26 @@ fn section(text: &str, service: &str) -> std::result::Result<Option<Vec<Pair>>, 
     pairs.reverse();
     Ok(Some(pairs))
 }
+
+#[cfg(test)]
+mod tests {
+    use reknock_testkit::fuzz::{cases, damaged, pick, text_of};
+
+    use super::*;
+
+    #[test]
+    fn a_service_has_its_own_lines_and_no_others() {
+        for mut rng in cases() {
+            let value = text_of(&mut rng, "a=#[]'\\é", 1..10);
+            let line_end = pick(&mut rng, &["\n", "\r\n", " \n\n# note\n"]);
+            let own = format!(" password = {value}");
+            let text = ["\u{feff}[a]", "host=a", "[ab]", &own, "[b]", "host=b"].join(line_end);
+            let expected = vec![("password".to_owned(), value.as_str().into())];
+            assert_eq!(section(&text, "ab"), Ok(Some(expected)));
+            assert_eq!(section(&text, "c"), Ok(None));
+            if let Err(problem) = section(&damaged(&mut rng, &text), "ab") {
+                assert!(problem.starts_with("line "), "{problem}");
+            }
+        }
+    }
+}
