@@ -2,7 +2,7 @@
 //! them.
 
 use crate::promises::{Promises, REQUIRES, breaks};
-use crate::{assert_unbroken, printed, read, write};
+use crate::{RELEASES, Release, assert_unbroken, printed};
 
 const BASELINE: &str = "command-line.txt";
 
@@ -82,16 +82,17 @@ fn walk(words: &[&str]) -> Promises {
     promises
 }
 
-pub fn rewrite() {
-    write(BASELINE, &Vec::from_iter(walk(&["reknock"])).join("\n"));
+pub fn record(release: Release) {
+    release.write(BASELINE, &Vec::from_iter(walk(&["reknock"])).join("\n"));
 }
 
 #[test]
 fn every_released_command_and_flag_is_kept() {
-    assert_unbroken(&breaks(
-        &read(BASELINE).lines().map(str::to_owned).collect(),
-        &walk(&["reknock"]),
-    ));
+    let present = walk(&["reknock"]);
+    for release in RELEASES {
+        let released = release.read(BASELINE).lines().map(str::to_owned).collect();
+        assert_unbroken(&breaks(&released, &present));
+    }
 }
 
 #[test]

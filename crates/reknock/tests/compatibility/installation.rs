@@ -1,4 +1,4 @@
-//! What the stored installations hold: every kind of object, and a delivery in every state.
+//! What all stored installations hold: every object of format 1, and a delivery in every state.
 
 use bytes::Bytes;
 use reknock_client::operations::*;
@@ -22,7 +22,7 @@ const MISSHAPEN: (&str, &str) = (
 const ED25519_SECRET: &str = "whsk_AAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8=";
 
 /// Never dialled: the node's proxy leads it to the receiver.
-fn url(path: &str) -> String {
+pub fn url(path: &str) -> String {
     format!("http://127.0.0.1:7338/{path}")
 }
 
@@ -30,7 +30,7 @@ fn url(path: &str) -> String {
 pub fn answer(request: &Request) -> Answer {
     match request.path.as_str() {
         "/failing" | "/exhausted" => Answer::Status(500),
-        "/rejecting" => Answer::Status(422),
+        "/rejecting" | "/2/dismissed" => Answer::Status(422),
         "/disabled" => Answer::Status(410),
         "/uncertain" => Answer::Close,
         "/interrupted" => Answer::Hang,

@@ -1,11 +1,12 @@
 //! What was released stays usable: the API, the command line, the SQL script and stored data.
 //!
-//! `released/` is the baseline. This makes today's program the new one, so run it only for a
-//! release, once these tests pass:
+//! `released/` has a baseline for each release, and none of them ever changes. To add one, list it
+//! in `RELEASES` and run:
 //!
-//!     cargo test --workspace --test compatibility -- --ignored rewrite
+//!     cargo test --workspace --test compatibility -- --ignored record
 
 mod command_line;
+mod format_2;
 mod installation;
 mod node;
 mod openapi;
@@ -19,18 +20,40 @@ use reknock_testkit::StoreKind;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_reknock");
 
-fn released(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/compatibility/released")
-        .join(name)
+#[derive(Clone, Copy, Debug)]
+struct Release {
+    format: u32,
+    /// Under `released/`.
+    folder: &'static str,
 }
 
-fn read(name: &str) -> String {
-    std::fs::read_to_string(released(name)).unwrap()
-}
+const RELEASES: [Release; 2] = [
+    Release {
+        format: 1,
+        folder: "",
+    },
+    Release {
+        format: 2,
+        folder: "format_2",
+    },
+];
+const FIRST: Release = RELEASES[0];
 
-fn write(name: &str, text: &str) {
-    std::fs::write(released(name), text.trim_end().to_owned() + "\n").unwrap();
+impl Release {
+    fn path(self, name: &str) -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("tests/compatibility/released")
+            .join(self.folder)
+            .join(name)
+    }
+
+    fn read(self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn write(self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text.trim_end().to_owned() + "\n").unwrap();
+    }
 }
 
 fn store_name(store: StoreKind) -> &'static str {
@@ -65,12 +88,14 @@ fn assert_unbroken(breaks: &[String]) {
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
-#[ignore = "rewrites the baseline"]
-async fn rewrite() {
-    openapi::rewrite().await;
-    command_line::rewrite();
+#[ignore = "records a new release"]
+async fn record() {
+    let [.., newest] = RELEASES;
+    std::fs::create_dir(newest.path("")).expect("a baseline is recorded once");
+    openapi::record(newest).await;
+    command_line::record(newest);
     for store in [StoreKind::Sqlite, StoreKind::Postgres] {
-        sql::rewrite(store);
-        stored::rewrite(store).await;
+        sql::record(newest, store);
+        stored::record(newest, store).await;
     }
 }

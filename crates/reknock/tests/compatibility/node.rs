@@ -149,6 +149,14 @@ impl Node {
         .await
     }
 
+    pub async fn wait_until_none_runs(&self) {
+        eventually("the last answers to be recorded", async || {
+            let running = self.deliveries(json!({"state": "running"})).await;
+            running.is_empty().then_some(())
+        })
+        .await;
+    }
+
     /// Leases a queue's next message for an hour.
     pub async fn take(&self, queue: &str) -> Value {
         let request = json!({"queue": queue, "wait_seconds": 40, "visibility_timeout": 3600});

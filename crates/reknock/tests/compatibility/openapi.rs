@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use reknock_testkit::{Launch, StoreKind};
 use serde_json::{Value, json};
 
-use crate::{PROGRAM, assert_unbroken, read, write};
+use crate::{FIRST, PROGRAM, RELEASES, Release, assert_unbroken};
 
 const BASELINE: &str = "openapi.json";
 const LOWER_LIMITS: [&str; 4] = ["minimum", "exclusiveMinimum", "minLength", "minItems"];
@@ -226,12 +226,12 @@ async fn served() -> Value {
         .json()
 }
 
-fn baseline() -> Value {
-    serde_json::from_str(&read(BASELINE)).unwrap()
+fn baseline(release: Release) -> Value {
+    serde_json::from_str(&release.read(BASELINE)).unwrap()
 }
 
 /// One line for each path and schema keeps the file short and its changes readable.
-pub async fn rewrite() {
+pub async fn record(release: Release) {
     fn lines(value: &Value, depth: usize) -> String {
         if depth == 0 || !value.is_object() {
             return value.to_string();
@@ -248,12 +248,15 @@ pub async fn rewrite() {
             Vec::from_iter(members(value).map(member)).join(",\n")
         )
     }
-    write(BASELINE, &lines(&served().await, 2));
+    release.write(BASELINE, &lines(&served().await, 2));
 }
 
 #[tokio::test]
 async fn every_released_operation_is_kept() {
-    assert_unbroken(&breaks(&baseline(), &served().await));
+    let present = served().await;
+    for release in RELEASES {
+        assert_unbroken(&breaks(&baseline(release), &present));
+    }
 }
 
 #[test]
@@ -261,7 +264,7 @@ fn a_narrower_request_or_a_looser_reply_is_a_break_and_an_addition_is_not() {
     const SEND: &str = "/paths/~1v1~1webhook~1send/post";
     let request = |rest: &str| format!("{SEND}/requestBody/content/application~1json/schema{rest}");
     let reply = |rest: &str| format!("/components/schemas/{rest}");
-    let old = baseline();
+    let old = baseline(FIRST);
     let with_word = |word| {
         json!(
             [

@@ -3,7 +3,7 @@
 use reknock_testkit::{Database, StoreKind, connect, on_both_stores};
 
 use crate::promises::{Promises, breaks};
-use crate::{assert_unbroken, printed, read, store_name, write};
+use crate::{FIRST, RELEASES, Release, assert_unbroken, printed, store_name};
 
 const POSTGRES_PROMISES: &str = "
     WITH columns AS (SELECT * FROM information_schema.columns WHERE table_schema = 'reknock')
@@ -59,19 +59,22 @@ fn script(store: StoreKind) -> String {
     printed(&["sql", "--dialect", store_name(store)])
 }
 
-pub fn rewrite(store: StoreKind) {
-    write(&baseline(store), &script(store));
+pub fn record(release: Release, store: StoreKind) {
+    release.write(&baseline(store), &script(store));
 }
 
 async fn the_script_keeps_what_was_released_and_upgrades_it(store: StoreKind) {
-    let (old, new) = (read(&baseline(store)), script(store));
+    let new = script(store);
     let fresh = promises_after(store, &[&new]).await;
-    assert_unbroken(&breaks(&promises_after(store, &[&old]).await, &fresh));
-    assert_eq!(
-        promises_after(store, &[&old, &new]).await,
-        fresh,
-        "an upgraded database differs from a new one"
-    );
+    for release in RELEASES {
+        let old = release.read(&baseline(store));
+        assert_unbroken(&breaks(&promises_after(store, &[&old]).await, &fresh));
+        assert_eq!(
+            promises_after(store, &[&old, &new]).await,
+            fresh,
+            "an upgraded database differs from a new one"
+        );
+    }
 }
 
 async fn a_changed_function_or_table_is_a_break_and_a_new_one_is_not(store: StoreKind) {
@@ -121,7 +124,7 @@ async fn a_changed_function_or_table_is_a_break_and_a_new_one_is_not(store: Stor
             ),
         ],
     };
-    let script = read(&baseline(store));
+    let script = FIRST.read(&baseline(store));
     let old = promises_after(store, &[&script]).await;
     for (from, to, expected) in changes {
         assert!(script.contains(from), "{from} is not in the script");

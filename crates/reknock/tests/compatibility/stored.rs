@@ -9,12 +9,12 @@ use reknock_core::{Span, Time};
 use reknock_engine::{Config, check_store};
 use reknock_store::outbox::SQLITE_SCRIPT;
 use reknock_store::{Purpose, Store};
-use reknock_testkit::{Database, Receiver, StoreKind, connect, eventually, on_both_stores};
+use reknock_testkit::{Database, Receiver, StoreKind, connect, on_both_stores};
 use serde_json::{Value, json};
 
 use crate::installation::{self, BINARY, GENUINE, TOKEN, event};
 use crate::node::{ENCRYPTION_KEY, Node};
-use crate::{output_of, read, released, store_name, write};
+use crate::{RELEASES, Release, format_2, output_of, store_name};
 
 /// 2030-01-01T00:10:00Z.
 const MADE_AT: Time = Time(1_893_456_600_000);
@@ -25,7 +25,7 @@ fn notes_file(store: StoreKind) -> String {
     format!("installation.{}.json", store_name(store))
 }
 
-pub async fn rewrite(store: StoreKind) {
+pub async fn record(release: Release, store: StoreKind) {
     let (database, receiver) = (
         Database::new(store).await,
         Receiver::start(installation::answer).await,
@@ -38,12 +38,18 @@ pub async fn rewrite(store: StoreKind) {
         .unwrap();
     let outboxes = vec![format!("sqlite:{}", application.display())];
 
+    // A start files the listings' log, so the installation has both filed and unfiled ids.
+    let node = Node::start(&database, MADE_AT - Span::minutes(1), &receiver, Vec::new()).await;
+    let of_format_2 = format_2::fill(&node).await;
+    node.stop().await;
     let node = Node::start(&database, MADE_AT, &receiver, outboxes).await;
     let mut notes = installation::fill(&node).await;
     notes["shown"] = installation::shown(&node).await;
+    notes["format_2"] = of_format_2;
+    notes["format_2"]["shown"] = format_2::shown(&node).await;
+    format_2::begin_a_walk(&node).await;
     if store == StoreKind::Sqlite {
-        std::fs::remove_file(released(SQLITE_FILE)).ok();
-        reknock_store::backup(&database.location, &released(SQLITE_FILE)).unwrap();
+        reknock_store::backup(&database.location, &release.path(SQLITE_FILE)).unwrap();
     } else {
         let plain = [
             "--schema=reknock_store",
@@ -56,25 +62,25 @@ pub async fn rewrite(store: StoreKind) {
         let is_kept = |line: &&str| {
             !line.is_empty() && !["--", "\\", "SET "].iter().any(|it| line.starts_with(it))
         };
-        write(
+        release.write(
             POSTGRES_DUMP,
             &Vec::from_iter(dump.lines().filter(is_kept)).join("\n"),
         );
     }
     notes["left_at"] = json!(node.engine.now());
-    write(&notes_file(store), &notes.to_string());
+    release.write(&notes_file(store), &notes.to_string());
     node.stop().await;
 }
 
-async fn restore(store: StoreKind) -> Database {
+async fn restore(release: Release, store: StoreKind) -> Database {
     let database = Database::new(store).await;
     match store {
         StoreKind::Sqlite => {
-            std::fs::copy(released(SQLITE_FILE), &database.location).unwrap();
+            std::fs::copy(release.path(SQLITE_FILE), &database.location).unwrap();
         }
         StoreKind::Postgres => connect(&database.location)
             .await
-            .batch_execute(&read(POSTGRES_DUMP))
+            .batch_execute(&release.read(POSTGRES_DUMP))
             .await
             .unwrap(),
     }
@@ -85,26 +91,37 @@ async fn restore(store: StoreKind) -> Database {
 fn assert_holds(now: &Value, then: &Value, place: &str) {
     match then {
         Value::Object(fields) => {
-            fields.iter().for_each(|(name, then)| {
-                assert_holds(&now[name], then, &format!("{place}.{name}"))
-            });
+            for (name, then) in fields {
+                assert_holds(&now[name], then, &format!("{place}.{name}"));
+            }
         }
         Value::Array(items) if now.as_array().is_some_and(|now| now.len() == items.len()) => {
-            items
-                .iter()
-                .enumerate()
-                .for_each(|(at, then)| assert_holds(&now[at], then, &format!("{place}[{at}]")));
+            for (at, then) in items.iter().enumerate() {
+                assert_holds(&now[at], then, &format!("{place}[{at}]"));
+            }
         }
         _ => assert_eq!(now, then, "at {place}"),
     }
 }
 
 async fn a_released_installation_opens_and_finishes_its_work(store: StoreKind) {
-    let notes: Value = serde_json::from_str(&read(&notes_file(store))).unwrap();
-    let (database, receiver) = (restore(store).await, Receiver::accepting().await);
+    for release in RELEASES {
+        println!("{release:?}");
+        opens_and_finishes(release, store).await;
+    }
+}
+
+async fn opens_and_finishes(release: Release, store: StoreKind) {
+    let notes: Value = serde_json::from_str(&release.read(&notes_file(store))).unwrap();
+    let database = restore(release, store).await;
+    let receiver = Receiver::start(format_2::answer).await;
     let left_at: Time = notes["left_at"].as_str().unwrap().parse().unwrap();
     let node = Node::start(&database, left_at + Span::seconds(1), &receiver, Vec::new()).await;
     assert_holds(&installation::shown(&node).await, &notes["shown"], "shown");
+    if release.format >= 2 {
+        let shown = format_2::shown(&node).await;
+        assert_holds(&shown, &notes["format_2"]["shown"], "format_2");
+    }
 
     knows_keys_and_repeats(&node, &notes).await;
     node.ack("ordered", &notes["leased"]).await;
@@ -117,6 +134,9 @@ async fn a_released_installation_opens_and_finishes_its_work(store: StoreKind) {
     );
     finishes_pulls(&node).await;
     finishes_pushes(&node, &receiver, &notes["shown"]["secrets"]).await;
+    if release.format >= 2 {
+        format_2::finish(&node, &receiver, &notes["format_2"]).await;
+    }
     for state in ["pending", "running", "uncertain"] {
         assert_eq!(
             node.deliveries(json!({"state": state})).await,
@@ -223,13 +243,7 @@ async fn finishes_pushes(node: &Node, receiver: &Receiver, secrets: &Value) {
     ];
     let mut expected = [&once[..], &["/failing"; 10]].concat();
     receiver.wait_for(expected.len()).await;
-    let is_quiet = async || {
-        node.deliveries(json!({"state": "running"}))
-            .await
-            .is_empty()
-            .then_some(())
-    };
-    eventually("the last answers to be recorded", is_quiet).await;
+    node.wait_until_none_runs().await;
     let requests = receiver.requests();
     let mut paths = Vec::from_iter(requests.iter().map(|request| request.path.as_str()));
     paths.sort_unstable();
