@@ -37,6 +37,28 @@ use_python() {
     PATH="$environment/bin:$PATH"
 }
 
+FIRST_RELEASE=4ab75aa
+
+# Prints the folder with the first release's sources. It is outside this workspace, so that Cargo builds them as they were.
+first_release_sources() {
+    local sources=${XDG_CACHE_HOME:-$HOME/.cache}/reknock/$FIRST_RELEASE
+    if [ ! -d "$sources" ]; then
+        mkdir -p "$sources.partial"
+        git archive "$FIRST_RELEASE" | tar -x -C "$sources.partial"
+        mv "$sources.partial" "$sources"
+    fi
+    echo "$sources"
+}
+
+# Builds the first release's program, unless REKNOCK_FIRST_RELEASE names it already.
+use_first_release() {
+    [ -z "${REKNOCK_FIRST_RELEASE:-}" ] || return 0
+    local sources
+    sources=$(first_release_sources)
+    (cd "$sources" && cargo build --release --locked --workspace --target-dir target)
+    export REKNOCK_FIRST_RELEASE=$sources/target/release/reknock
+}
+
 # PostgreSQL refuses to run as root.
 as_postgres_user() {
     if [ "$(id -u)" = 0 ]; then

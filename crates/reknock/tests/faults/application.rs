@@ -18,7 +18,12 @@ impl Application {
         let database = Connection::open_in_memory().unwrap();
         let tables =
             "CREATE TABLE arrivals (key, attempt); CREATE TABLE effects (receiver, stream, number);
-            CREATE INDEX by_stream ON effects (stream);";
+            CREATE INDEX by_event ON effects (stream, number, receiver);
+            CREATE TABLE counts (stream PRIMARY KEY, effects);
+            CREATE TRIGGER counting AFTER INSERT ON effects BEGIN
+                INSERT INTO counts VALUES (new.stream, 1)
+                    ON CONFLICT (stream) DO UPDATE SET effects = effects + 1;
+            END;";
         database
             .execute_batch(&format!("{SQLITE_SCRIPT} {tables}"))
             .unwrap();
@@ -58,11 +63,22 @@ impl Application {
     }
 
     pub fn effect_count_of(&self, stream: &str) -> u32 {
-        let sql = "SELECT count(*) FROM effects WHERE stream = ?1";
+        let sql = "SELECT coalesce(sum(effects), 0) FROM counts WHERE stream = ?1";
         self.0
             .lock()
             .unwrap()
             .query_row(sql, [stream], |row| row.get(0))
+            .unwrap()
+    }
+
+    /// How many events `second` applied that `first` had not applied before.
+    pub fn early_count(&self, first: &str, second: &str) -> u32 {
+        let sql = "SELECT count(*) FROM effects AS later WHERE receiver = ?2 AND NOT EXISTS (
+            SELECT 1 FROM effects WHERE (stream, number) = (later.stream, later.number)
+                AND receiver = ?1 AND rowid < later.rowid)";
+        let database = self.0.lock().unwrap();
+        database
+            .query_row(sql, [first, second], |row| row.get(0))
             .unwrap()
     }
 

@@ -7,6 +7,10 @@ use reknock_testkit::{Api, PATIENCE};
 use serde_json::{Value, json};
 
 use crate::application::Application;
+use crate::load::STEPS;
+
+/// The label or tenant of deliveries that a test stores beside the load, and checks itself.
+pub const BALLAST: &str = "ballast";
 
 /// What one publisher had accepted, in order.
 pub struct Stream {
@@ -95,7 +99,8 @@ pub async fn drain(node: &Api, application: &Application, streams: &[Stream]) {
 
 pub async fn count(node: &Api, application: &Application, streams: &[Stream]) -> Counts {
     let (effects, arrivals) = (application.effects(), application.arrivals());
-    let ledger = node.list_all("delivery/list?limit=1000").await;
+    let mut ledger = node.list_all("delivery/list?limit=1000").await;
+    ledger.retain(|delivery| delivery["label"] != BALLAST && delivery["tenant"] != BALLAST);
     let mut counts = Counts {
         accepted: streams.iter().map(|stream| stream.numbers.len()).sum(),
         owed: owed(streams),
@@ -114,12 +119,12 @@ pub async fn count(node: &Api, application: &Application, streams: &[Stream]) ->
                 .get(&((*receiver).into(), stream.name.clone()))
                 .map_or(&[][..], Vec::as_slice);
             let mut missing = BTreeMap::<u32, isize>::new();
-            stream
-                .numbers
-                .iter()
-                .for_each(|number| *missing.entry(*number).or_default() += 1);
-            done.iter()
-                .for_each(|number| *missing.entry(*number).or_default() -= 1);
+            for number in &stream.numbers {
+                *missing.entry(*number).or_default() += 1;
+            }
+            for number in done {
+                *missing.entry(*number).or_default() -= 1;
+            }
             counts.lost += missing
                 .values()
                 .map(|count| *count.max(&0) as usize)
@@ -130,10 +135,16 @@ pub async fn count(node: &Api, application: &Application, streams: &[Stream]) ->
                 .count();
         }
     }
-    let by_key: HashMap<_, _> = ledger
-        .iter()
-        .map(|it| (it["idempotency_key"].as_str().unwrap(), &it["id"]))
-        .collect();
+    for (first, second) in STEPS {
+        counts.out_of_order += application.early_count(first, second) as usize;
+    }
+    // SQS's consumers know a message by its id.
+    let mut by_key = HashMap::new();
+    for delivery in &ledger {
+        for field in ["id", "idempotency_key"] {
+            by_key.insert(delivery[field].as_str().unwrap(), &delivery["id"]);
+        }
+    }
     for (key, attempts) in arrivals.iter().filter(|(_, attempts)| attempts.len() > 1) {
         counts.repeated += attempts.len() - 1;
         let delivery = node

@@ -1,48 +1,30 @@
 //! Servers and their database fail under load.
 
-use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use reknock_testkit::{
-    Cluster, Database, Launch, Relay, Server, StoreKind, eventually, lasting_port,
-};
+use reknock_testkit::{Cluster, Database, Launch, Relay, Server, StoreKind, eventually};
 use tokio::task::block_in_place;
 use tokio::time::sleep;
 
-use crate::load::{Load, Outbox};
+use crate::load::{Load, Outbox, WayIn, node};
 use crate::{PROGRAM, assert_sound, by_form, launch};
 
-fn node(launch: &Launch, outbox: &Outbox) -> Launch {
-    launch.clone().args(&[
-        "--listen",
-        &format!("127.0.0.1:{}", lasting_port()),
-        "--outbox",
-        &outbox.url(),
-    ])
-}
-
 async fn kill_while_it_starts(launch: &Launch) {
-    let mut command = launch.command();
-    let mut child = command
-        .arg("serve")
-        .args(&launch.args)
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
+    let mut server = launch.spawn();
     sleep(Duration::from_millis(fastrand::u64(..150))).await;
-    child.kill().unwrap();
-    child.wait().unwrap();
+    server.kill();
 }
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn kills_on_sqlite_lose_nothing() {
-    let (kills, outbox) = (by_form(8, 200), Outbox::new(StoreKind::Sqlite).await);
+    let kills = by_form(8, 1000);
+    let outbox = Outbox::new(StoreKind::Sqlite).await;
     let mut server = node(&launch(StoreKind::Sqlite).await, &outbox)
         .start()
         .await;
-    let load = Load::start(vec![server.api.clone()], outbox).await;
+    let load = Load::start(vec![server.api.clone()], outbox, WayIn::ALL).await;
     for kill in 0..kills {
         load.progress().await;
         server.kill();
@@ -61,6 +43,13 @@ async fn kills_on_sqlite_lose_nothing() {
     assert_sound(&server.launch);
 }
 
+async fn three_nodes_under_load(launch: &Launch) -> (Vec<Server>, Load) {
+    let outbox = Outbox::new(StoreKind::Postgres).await;
+    let nodes = join_all((0..3).map(async |_| node(launch, &outbox).start().await)).await;
+    let apis = nodes.iter().map(|node| node.api.clone()).collect();
+    (nodes, Load::start(apis, outbox, WayIn::ALL).await)
+}
+
 async fn members_become(node: &Server, count: i64) {
     eventually(&format!("{count} nodes"), async || {
         node.metric("nodes").await.filter(|it| *it == count)
@@ -71,15 +60,12 @@ async fn members_become(node: &Server, count: i64) {
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn kills_freezes_database_crashes_and_cuts_on_three_nodes_lose_nothing() {
     const CUTS: usize = 5;
-    let (rounds, cluster) = (by_form(1, 6), Cluster::start(&[]));
+    let rounds = by_form(1, 6);
+    let cluster = Cluster::start(&[]);
     let database = Database::on(&cluster.url()).await;
-    let (relay, outbox) = (
-        Relay::to(&database.location).await,
-        Outbox::new(StoreKind::Postgres).await,
-    );
+    let relay = Relay::to(&database.location).await;
     let launch = Launch::on(PROGRAM, Arc::new(database)).env("REKNOCK_DATABASE", &relay.url);
-    let mut nodes = join_all((0..3).map(async |_| node(&launch, &outbox).start().await)).await;
-    let load = Load::start(nodes.iter().map(|node| node.api.clone()).collect(), outbox).await;
+    let (mut nodes, load) = three_nodes_under_load(&launch).await;
     for _ in 0..rounds {
         nodes.rotate_left(1);
         let [killed, frozen, steady] = &mut nodes[..] else {
@@ -118,4 +104,29 @@ async fn kills_freezes_database_crashes_and_cuts_on_three_nodes_lose_nothing() {
     tokio::task::spawn_blocking(move || assert_sound(&launch))
         .await
         .unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn three_nodes_lose_nothing_through_the_promotion_of_a_standby() {
+    let primary = Cluster::start(&[]);
+    let database = Arc::new(Database::on(&primary.url()).await);
+    let standby = primary.start_synchronous_standby().await;
+    let launch = Launch::on(PROGRAM, database).at_ports(&[primary.port, standby.port]);
+    let (mut nodes, load) = three_nodes_under_load(&launch).await;
+    for _ in 0..by_form(2, 50) {
+        load.progress().await;
+    }
+    // One node goes down with the primary, and comes back only after the promotion.
+    nodes[2].kill();
+    block_in_place(|| {
+        primary.crash();
+        standby.promote();
+    });
+    nodes[2].restart().await;
+    for _ in 0..by_form(2, 50) {
+        load.progress().await;
+    }
+    let title = "Three nodes, a crash of the primary and of one node, and a promotion";
+    load.finish().await.judge(title);
+    block_in_place(|| assert_sound(&launch));
 }

@@ -9,6 +9,7 @@ mod damage;
 mod full_disk;
 mod load;
 mod overload;
+mod rewrites;
 mod strain;
 mod syncs;
 
