@@ -62,8 +62,21 @@ fn follows_a_newer(history: &History, handout: &Handout, other: Item) -> bool {
     let is_known = history
         .handouts_of(other)
         .any(|it| history.is_surely_before(it, handout))
-        || stored_by(history, other).is_some_and(|by| by < handout.claimed_after);
+        || has_reached_its_group(history, other, handout.claimed_after);
     is_known && version(other) > version(handout.item)
+}
+
+/// A publish waits for its fan-out to make the delivery, unless a node's stop cuts that short.
+fn has_reached_its_group(history: &History, item: Item, by: Moment) -> bool {
+    history.publishes_of(item.message).any(|publish| {
+        let Some(success) = publish.success.as_ref().filter(|it| it.at < by) else {
+            return false;
+        };
+        let mut departures = history.departures.iter();
+        let was_cut_short = history.plan.fans_out_by_walks
+            && departures.any(|(_, at)| (publish.sent..success.at).contains(at));
+        !was_cut_short && success.deliveries.iter().any(|(made, _)| *made == item)
+    })
 }
 
 /// The answer to the change that last made the lane `fifo`. `None` if it always was.
