@@ -1,4 +1,4 @@
-//! Every provider, as a row of data. docs/providers.md says how each row was proved.
+//! Every provider, as a row of data. docs/reference/sources.md says how each row was proved.
 
 use super::Preset;
 use super::answer::{Case, Handshake, Purpose, TEXT};

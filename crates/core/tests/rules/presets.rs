@@ -83,7 +83,7 @@ fn a_recorded_request_verifies_only_as_it_is_and_gives_its_id_and_type() {
 #[test]
 fn every_preset_has_a_proof_and_a_row_in_the_manual() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let manual = std::fs::read_to_string(root.join("docs/providers.md")).unwrap();
+    let manual = std::fs::read_to_string(root.join("docs/reference/sources.md")).unwrap();
     for Preset { name, .. } in PRESETS {
         let module = root.join(format!("crates/reknock/tests/interop/providers/{name}.js"));
         assert!(

@@ -1,4 +1,4 @@
-//! Every operation and every field of its request, against the table in docs/tenants.md.
+//! Every operation and every field of its request, against the table in docs/reference/tenants.md.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -30,7 +30,7 @@ fn quoted(cell: &str) -> Vec<&str> {
 }
 
 fn documented() -> BTreeMap<&'static str, Rights> {
-    let page = include_str!("../../../../docs/tenants.md");
+    let page = include_str!("../../../../docs/reference/tenants.md");
     let section = page.split_once("## Who may do what").unwrap().1;
     let mut table = BTreeMap::new();
     for row in section.lines().filter(|line| line.starts_with("| `")) {

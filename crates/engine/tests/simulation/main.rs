@@ -1,5 +1,5 @@
 //! Real engines on real databases, driven by a seeded schedule and checked against a model.
-//! `docs/simulation.md` describes it.
+//! `docs/internals/simulation.md` describes it.
 
 mod callers;
 mod disk;

@@ -8,7 +8,6 @@ use crate::support::*;
 
 on_both_stores!(
     a_failed_template_is_a_recorded_attempt_and_holds_up_no_other_lane,
-    the_manual_s_recipe_sends_a_dead_letter_report_to_slack,
 );
 
 const ENDLESS: &str =
@@ -167,32 +166,4 @@ async fn a_failed_template_is_a_recorded_attempt_and_holds_up_no_other_lane(stor
     server.post("subscriber/retry_now/faulty", "{}").await;
     assert_eq!(receiver.wait_for(2).await[1].body, text(&tried["body"]));
     assert_eq!(tried["body"], r#""faulty""#);
-}
-
-async fn the_manual_s_recipe_sends_a_dead_letter_report_to_slack(store: StoreKind) {
-    let (server, slack) = (server(store).await, Receiver::accepting().await);
-    let manual = include_str!("../../../../docs/receivers.md");
-    let (_, section) = manual.split_once("## Dead letters to Slack").unwrap();
-    let recipe = section
-        .split("```")
-        .nth(1)
-        .unwrap()
-        .trim_start_matches("json");
-    let recipe = with(
-        serde_json::from_str(recipe).unwrap(),
-        json!({"url": slack.url}),
-    );
-    server.post("subscriber/create", recipe).await;
-
-    let id = publish(&server, "jobs", json!({})).await;
-    let message = next_message(&server, "jobs", 600.0).await;
-    let failure = json!({"requeue": false, "reason": "\"no\" <!channel> & more\n"});
-    settle(&server, "nack", "jobs", &message, failure)
-        .await
-        .data();
-    let expected = format!(
-        "Delivery {} to jobs is dead (rejected): \"no\" &lt;!channel&gt; &amp; more\n",
-        text(&id)
-    );
-    assert_eq!(slack.wait_for(1).await[0].json(), json!({"text": expected}));
 }

@@ -8,7 +8,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 pub const MIB: usize = 1 << 20;
-/// The peak resident memory that docs/faults.md states.
+/// The peak resident memory that docs/internals/faults.md states.
 pub const BOUND: usize = 1024 * MIB;
 pub const LARGEST: usize = 25 * MIB;
 
