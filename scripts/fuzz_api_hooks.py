@@ -24,6 +24,8 @@ import schemathesis
 URL = os.environ["REKNOCK_URL"]
 KEY = {"Authorization": f"Bearer {os.environ['REKNOCK_API_KEY']}"}
 SHARE_OF_EXAMPLES = 0.4
+# Until an operation has accepted so many requests, all of them are laid over its example.
+ENOUGH = 5
 # Their examples wait for a timeout, which takes seconds.
 SLOW = {"delivery.resolve", "delivery.retry_now"}
 MOST_OF_A_SLOW_ONE = 4
@@ -44,6 +46,10 @@ class Receiver(BaseHTTPRequestHandler):
 
     def log_message(self, format: str, *args: Any) -> None:
         pass
+
+
+def name_of(case: Any) -> str:
+    return str(case.operation.definition.raw.get("operationId", case.operation.label))
 
 
 def fresh_examples() -> dict[str, Any]:
@@ -88,16 +94,20 @@ def with_some_of(invented: Any, example: Any) -> Any:
 
 @schemathesis.hook
 def before_call(context: Any, case: Any, kwargs: Any) -> None:
-    name = case.operation.definition.raw["operationId"]
+    name = name_of(case)
     fits_schema = case.meta is not None and case.meta.generation.mode.is_positive
-    if not fits_schema or (accepted[name] and chance.random() > SHARE_OF_EXAMPLES):
+    if not fits_schema or (accepted[name] >= ENOUGH and chance.random() > SHARE_OF_EXAMPLES):
         return
-    examples = fresh_examples()
-    if name == "inbound.receive":
+    if name.endswith(" /in/{name}"):
         send_as_provider(case)
-        return
-    if name not in examples or (name in SLOW and prepared[name] >= MOST_OF_A_SLOW_ONE):
-        return
+    elif name == "GET /v1/discovery/{id}":
+        case.path_parameters = {"id": chance.choice(sorted(accepted))}
+    elif f'"{name}":' in EXAMPLES and (name not in SLOW or prepared[name] < MOST_OF_A_SLOW_ONE):
+        lay_over_example(name, case)
+
+
+def lay_over_example(name: str, case: Any) -> None:
+    examples = fresh_examples()
     prepared[name] += 1
     given = run_steps_before(examples, name)
     example = json.loads(json.dumps(examples[name]).replace("$ID", given))
@@ -111,15 +121,22 @@ def before_call(context: Any, case: Any, kwargs: Any) -> None:
 
 
 def send_as_provider(case: Any) -> None:
-    source = {"name": "open", "verify": {"token_header": "X-Token"}, "secrets": ["the token"]}
+    source = {
+        "name": "open",
+        "preset": "meta",
+        "verify": {"token_header": "X-Token"},
+        "secrets": ["the token"],
+        "verify_token": "mine",
+    }
     requests.post(f"{URL}/v1/source/create", json=source, headers=KEY)
-    case.path_parameters = dict.fromkeys(case.path_parameters, "open")
+    case.path_parameters = {"name": "open"}
     case.headers["X-Token"] = "the token"
+    case.query = {"hub.verify_token": "mine", "hub.challenge": "7"}
 
 
 @schemathesis.hook
 def after_call(context: Any, case: Any, response: Any) -> None:
-    name = case.operation.definition.raw["operationId"]
+    name = name_of(case)
     (accepted if response.status_code < 300 else refused)[name] += 1
 
 
