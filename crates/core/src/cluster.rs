@@ -144,4 +144,18 @@ mod tests {
             "the watcher itself was away"
         );
     }
+
+    #[test]
+    fn the_wait_for_a_death_starts_again_after_an_outage() {
+        let mut watch = Watch::default();
+        let mut dead_at = Vec::new();
+        for second in 100..=114 {
+            if second == 106 {
+                watch.forget();
+            }
+            let dead = watch.look(&[(NodeId(1), 5)], Duration::from_secs(second));
+            dead_at.extend(dead.iter().map(|_| second));
+        }
+        assert_eq!(dead_at, [114]);
+    }
 }

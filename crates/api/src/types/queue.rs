@@ -29,7 +29,7 @@ job! {
         /// In a `fifo` queue, each group has one message out at a time. `group_max_running` and
         /// `fair` go by it too.
         pub group: Option<String>,
-        /// Tries in all, in place of the queue's `max_retries` + 1.
+        /// Attempts in all, in place of the queue's `max_retries` + 1.
         pub max_attempts: Option<u32>,
         /// Statistics can be split by it.
         pub label: Option<String>,
@@ -93,11 +93,11 @@ requests! {
         pub receipt: Option<String>,
         /// False makes the message dead. Default true.
         pub requeue: Option<bool>,
-        /// Seconds until the next try, in place of the queue's `retry_schedule`.
+        /// Seconds until the next attempt, in place of the queue's `retry_schedule`.
         pub delay_seconds: Option<Span>,
         /// Kept with the attempt: its first 4 KiB.
         pub reason: Option<String>,
-        /// False does not count this try. Default true.
+        /// False does not count this attempt. Default true.
         pub spend_attempt: Option<bool>,
     }
 
@@ -185,7 +185,7 @@ with_payload! {
         pub receipt: String,
         /// From 1.
         pub attempt: u32,
-        /// Earlier tries that count against its present budget.
+        /// Earlier attempts that count against its present budget.
         #[serde(default)]
         pub spent_attempts: u32,
         /// Set for the copy of a dead message in a dead-letter queue.
@@ -229,7 +229,7 @@ replies! {
         pub message_id: String,
         /// Where it died.
         pub queue: String,
-        /// Its tries until then.
+        /// Its attempts until then.
         pub attempts: u32,
     }
 

@@ -1,19 +1,26 @@
-//! The rules that depend on time, on a simulated clock.
+//! Core's decisions. Those that depend on time run on a simulated clock.
 
+mod bounds;
 mod budgets;
 mod claims;
+mod counts;
 mod cron;
+mod endings;
 mod fairness;
 mod health;
 mod inbound;
+mod joins;
 mod limits;
 mod node;
 mod order;
 mod parsers;
 mod presets;
+mod providers;
 mod ranks;
 mod recovery;
 mod requests;
+mod routing;
+mod stored;
 mod tenants;
 
 use proptest::test_runner::{Config, RngSeed};

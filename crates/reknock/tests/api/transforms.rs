@@ -6,9 +6,7 @@ use serde_json::{Value, json};
 use crate::server;
 use crate::support::*;
 
-on_both_stores!(
-    a_failed_template_is_a_recorded_attempt_and_holds_up_no_other_lane,
-);
+on_both_stores!(a_failed_template_is_a_recorded_attempt_and_holds_up_no_other_lane,);
 
 const ENDLESS: &str =
     "{% for a in range(9999) %}{% for b in range(9999) %}{% endfor %}{% endfor %}";
