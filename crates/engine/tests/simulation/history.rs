@@ -39,6 +39,8 @@ pub struct Publish {
 
 pub struct Published {
     pub at: Moment,
+    /// Its node had been told to stop.
+    pub while_stopping: bool,
     pub duplicate: bool,
     pub deliveries: Vec<(Item, String)>,
 }

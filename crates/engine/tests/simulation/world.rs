@@ -39,6 +39,7 @@ pub enum Cue {
 pub struct Node {
     /// While it is not, nothing that its process still does is seen, or reaches the disk.
     pub is_up: bool,
+    pub is_stopping: bool,
     pub troubles: Troubles,
     last_batches: VecDeque<Moment>,
 }
@@ -112,10 +113,12 @@ impl World {
             self.steady = Clock::starting_at(steady + away);
         }
         self.nodes[node].is_up = true;
+        self.nodes[node].is_stopping = false;
         self.note(format!("node {node} starts"));
     }
 
     pub fn note_departure(&mut self, node: usize) {
+        self.nodes[node].is_stopping = true;
         self.history.departures.push((node, self.history.end()));
     }
 

@@ -128,6 +128,7 @@ impl Caller {
         let at = world.note(format!(
             "published m{number}: duplicate {duplicate}, {made:?}"
         ));
+        let while_stopping = world.nodes[self.world.node].is_stopping;
         let history = &mut world.history;
         if duplicate && mode == Some(JobKeyMode::Keep) {
             history.publishes[index].yielded_to = made.pop().map(|(_, id)| id);
@@ -137,6 +138,7 @@ impl Caller {
         let deliveries = made.into_iter().map(item).collect();
         history.publishes[index].success = Some(Published {
             at,
+            while_stopping,
             duplicate,
             deliveries,
         });

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use reknock_api::types::{Delivery, State};
+use reknock_core::Word;
 use reknock_core::attempt::Outcome;
+use reknock_core::join::JoinState;
 
 use super::Verdict;
 use super::facts::{first_accepted, first_sent, stored_by, was_replayed};
@@ -97,8 +99,11 @@ pub fn the_join_waits_and_fires_once(history: &History, summary: &Summary) -> Ve
 
     let had_a_replay = members.iter().any(|(it, _)| was_replayed(history, *it));
     let once_if = |is_owed| usize::from(is_owed)..=usize::from(is_owed || had_a_replay);
-    is_made(history, sequels.on_success, once_if(failed == 0))?;
-    is_made(history, sequels.on_failure, once_if(failed > 0))?;
+    // A member that is replayed after the join's success can fail, and that fires nothing.
+    let has_succeeded =
+        failed == 0 || (had_a_replay && join.state == JoinState::Succeeded.as_str());
+    is_made(history, sequels.on_success, once_if(has_succeeded))?;
+    is_made(history, sequels.on_failure, once_if(!has_succeeded))?;
 
     let is_sequel =
         |item: Item| [sequels.on_success, sequels.on_failure].contains(&Some(item.message));

@@ -68,14 +68,11 @@ fn follows_a_newer(history: &History, handout: &Handout, other: Item) -> bool {
 
 /// A publish waits for its fan-out to make the delivery, unless a node's stop cuts that short.
 fn has_reached_its_group(history: &History, item: Item, by: Moment) -> bool {
-    history.publishes_of(item.message).any(|publish| {
-        let Some(success) = publish.success.as_ref().filter(|it| it.at < by) else {
-            return false;
-        };
-        let mut departures = history.departures.iter();
-        let was_cut_short = history.plan.fans_out_by_walks
-            && departures.any(|(_, at)| (publish.sent..success.at).contains(at));
-        !was_cut_short && success.deliveries.iter().any(|(made, _)| *made == item)
+    let publishes = history.publishes_of(item.message);
+    let mut successes = publishes.flat_map(|it| &it.success);
+    successes.any(|success| {
+        let was_cut_short = history.plan.fans_out_by_walks && success.while_stopping;
+        success.at < by && !was_cut_short && success.deliveries.iter().any(|it| it.0 == item)
     })
 }
 
