@@ -39,7 +39,7 @@ await seed(api, receiver);
 await sleep(3000);
 
 const browser = await launch();
-const page = await browser.newPage({ viewport: { width: 1360, height: 806 } });
+const page = await browser.newPage({ viewport: { width: 1360, height: 758 } });
 await page.goto(api.url);
 await page.fill("[name=key]", ADMIN_KEY);
 await Promise.all([page.waitForEvent("load"), page.keyboard.press("Enter")]);
