@@ -3,12 +3,14 @@
 use reknock_api::operations::*;
 use reknock_api::types::{ErrorCode, State};
 use reknock_core::Span;
+use reknock_engine::Config;
 use reknock_testkit::{StoreKind, eventually, on_both_stores};
 use serde_json::{Value, json};
 
 use crate::rig::Rig;
 
 on_both_stores!(
+    a_new_limit_for_groups_counts_a_lease_that_its_walk_meets_last,
     a_join_that_is_never_closed_expires_and_retention_frees_its_name,
     a_queue_s_rate_holds_across_nodes,
     a_lease_that_runs_out_frees_its_place,
@@ -126,4 +128,23 @@ async fn check_finds_a_join_that_waits_for_nothing_and_a_group_that_is_stuck(sto
     for words in ["1 members are waiting, not 2", "waits for room"] {
         assert!(problems.contains(words), "{problems}");
     }
+}
+
+async fn a_new_limit_for_groups_counts_a_lease_that_its_walk_meets_last(store: StoreKind) {
+    let mut config = Config::default();
+    config.walk_sizes.backlog_step = 1;
+    let rig = Rig::start_with(store, config).await;
+    for priority in [0, 1] {
+        let message = json!({"queue": "q", "group": "g", "payload": 1, "priority": priority});
+        rig.post::<QueuePublish>(message).await;
+    }
+    let held = rig.post::<QueueConsume>(json!({"queue": "q"})).await.items;
+    rig.post::<QueueCreate>(json!({"name": "q", "group_max_running": 1}))
+        .await;
+    assert!(rig.consume("q").await.is_empty());
+    rig.assert_sound().await;
+
+    rig.post::<QueueAck>(json!({"queue": "q", "message_id": held[0].message_id}))
+        .await;
+    assert_eq!(rig.consume("q").await.len(), 1);
 }

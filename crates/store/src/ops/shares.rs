@@ -47,6 +47,14 @@ impl Tx {
         self.select_live(tail, &each).await
     }
 
+    /// The ready deliveries of a share that would leave last.
+    pub async fn lock_last_ready(&mut self, share: Digest, most: usize) -> Result<Vec<Delivery>> {
+        let tail = "WHERE share = $1 AND phase + 0 = 1
+            ORDER BY priority, round DESC, due_at DESC, id + 0 DESC LIMIT $2 FOR UPDATE";
+        self.select_live(tail, &[vec![share.value(), count(most)]])
+            .await
+    }
+
     /// For each lane and priority: the round that is being given out, or 0.
     pub async fn first_rounds(&mut self, lines: &[(LaneId, i64)]) -> Result<Vec<i64>> {
         let sql = "SELECT coalesce((SELECT round FROM live

@@ -120,6 +120,7 @@ impl Checker {
         expect!(self, "live_held", running_in(&[LANE]));
         expect!(self, "live_share", admitted_to(&[share]));
         expect!(self, "live_share", lock_next_for_room(&[(share, 10)]));
+        expect!(self, "live_share", lock_last_ready(share, 10));
         expect!(self, "live_ready", first_rounds(&[(LANE, 0)]));
         expect!(self, "live_share", last_rounds(&[(share, 0)]));
     }

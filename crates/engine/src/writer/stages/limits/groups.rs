@@ -1,5 +1,5 @@
 //! `group_max_running`: only that many of a group are ready or running, and the rest are blocked.
-//! So a claim never meets what waits behind a full group.
+//! So a search for work never meets what waits behind a full group.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -18,6 +18,10 @@ struct Group {
     candidates: Vec<Id>,
     /// Rows that the store still has as blocked, but that are in this transaction's hands.
     stale: usize,
+    /// The same of those that it has as ready.
+    stale_ready: usize,
+    /// Those that were already out when a change of settings put them in the group.
+    late_comers: i64,
 }
 
 /// The groups of the changed deliveries, with those deliveries taken out of their counts.
@@ -29,7 +33,11 @@ fn touched_groups(catalog: &Catalog, deliveries: &Deliveries) -> BTreeMap<Digest
             && let Some(group) = find(&mut groups, catalog, stored.queue, stored.limited_share)
         {
             match stored.phase {
-                Phase::Ready | Phase::Running => group.room += 1,
+                Phase::Ready => {
+                    group.room += 1;
+                    group.stale_ready += 1;
+                }
+                Phase::Running => group.room += 1,
                 Phase::Blocked => group.stale += 1,
                 _ => {}
             }
@@ -42,9 +50,13 @@ fn touched_groups(catalog: &Catalog, deliveries: &Deliveries) -> BTreeMap<Digest
                 delivery.limited_share(),
             )
         {
-            match delivery.phase {
-                Phase::Ready => group.candidates.push(delivery.id),
-                _ => group.room -= 1,
+            if delivery.phase == Phase::Ready {
+                group.candidates.push(delivery.id);
+            } else {
+                group.room -= 1;
+                if row.stored.and_then(|it| it.limited_share) != delivery.limited_share() {
+                    group.late_comers += 1;
+                }
             }
         }
     }
@@ -65,6 +77,23 @@ fn find<'a>(
     }))
 }
 
+/// A walk may come to a delivery that is out only after the group's places have been given away.
+async fn take_back_places(
+    transaction: &mut Transaction<'_>,
+    deliveries: &mut Deliveries,
+    share: Digest,
+    count: usize,
+    stale: usize,
+) -> Outcome {
+    let last = transaction.tx.lock_last_ready(share, count + stale).await?;
+    let mut ids = deliveries.take_in(last);
+    ids.retain(|id| !deliveries.row(*id).is_changed());
+    for id in ids.into_iter().take(count) {
+        deliveries.change(id).block();
+    }
+    Ok(())
+}
+
 pub(super) async fn admit(
     transaction: &mut Transaction<'_>,
     deliveries: &mut Deliveries,
@@ -74,6 +103,11 @@ pub(super) async fn admit(
     let admitted = transaction.tx.admitted_to(&shares).await?;
     let mut wanted = Vec::new();
     for ((share, group), admitted) in groups.iter_mut().zip(admitted) {
+        let too_many = (admitted - group.room).min(group.late_comers);
+        if too_many > 0 {
+            let too_many = too_many as usize;
+            take_back_places(transaction, deliveries, *share, too_many, group.stale_ready).await?;
+        }
         group.room = (group.room - admitted).max(0);
         if group.room > 0 {
             wanted.push((*share, group.room as usize + group.stale));
