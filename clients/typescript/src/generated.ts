@@ -41,7 +41,7 @@ export type LeasedMessage = {
   receipt: string;
   /** From 1. */
   attempt: number;
-  /** Earlier tries that count against its present budget. */
+  /** Earlier attempts that count against its present budget. */
   spent_attempts?: number;
   /** Set for the copy of a dead message in a dead-letter queue. */
   dead_letter_of?: DeadLetterOf | null;
@@ -75,7 +75,7 @@ export type DeadLetterOf = {
   message_id: string;
   /** Where it died. */
   queue: string;
-  /** Its tries until then. */
+  /** Its attempts until then. */
   attempts: number;
 };
 
@@ -1237,7 +1237,7 @@ export type QueuePublishRequest = {
   content_type?: string | null;
   /** In a `fifo` queue, each group has one message out at a time. `group_max_running` and `fair` go by it too. */
   group?: string | null;
-  /** Tries in all, in place of the queue's `max_retries` + 1. */
+  /** Attempts in all, in place of the queue's `max_retries` + 1. */
   max_attempts?: number | null;
   /** Statistics can be split by it. */
   label?: string | null;
@@ -1287,7 +1287,7 @@ export type QueuePublishBatchRequest = {
     content_type?: string | null;
     /** In a `fifo` queue, each group has one message out at a time. `group_max_running` and `fair` go by it too. */
     group?: string | null;
-    /** Tries in all, in place of the queue's `max_retries` + 1. */
+    /** Attempts in all, in place of the queue's `max_retries` + 1. */
     max_attempts?: number | null;
     /** Statistics can be split by it. */
     label?: string | null;
@@ -1376,11 +1376,11 @@ export type QueueNackRequest = {
   receipt?: string | null;
   /** False makes the message dead. Default true. */
   requeue?: boolean | null;
-  /** Seconds until the next try, in place of the queue's `retry_schedule`. */
+  /** Seconds until the next attempt, in place of the queue's `retry_schedule`. */
   delay_seconds?: number | null;
   /** Kept with the attempt: its first 4 KiB. */
   reason?: string | null;
-  /** False does not count this try. Default true. */
+  /** False does not count this attempt. Default true. */
   spend_attempt?: boolean | null;
 };
 

@@ -275,7 +275,7 @@ class DeadLetterOf(TypedDict):
     queue: str
     """Where it died."""
     attempts: int
-    """Its tries until then."""
+    """Its attempts until then."""
 
 
 class LeasedMessage(TypedDict):
@@ -285,7 +285,7 @@ class LeasedMessage(TypedDict):
     attempt: int
     """From 1."""
     spent_attempts: int
-    """Earlier tries that count against its present budget."""
+    """Earlier attempts that count against its present budget."""
     dead_letter_of: NotRequired[DeadLetterOf | None]
     """Set for the copy of a dead message in a dead-letter queue."""
     scheduled_at: str
@@ -1598,7 +1598,7 @@ class QueuePublishRequest(TypedDict):
     `fair` go by it too.
     """
     max_attempts: NotRequired[int | None]
-    """Tries in all, in place of the queue's `max_retries` + 1."""
+    """Attempts in all, in place of the queue's `max_retries` + 1."""
     label: NotRequired[str | None]
     """Statistics can be split by it."""
     idempotency_key: NotRequired[str | None]
@@ -1641,7 +1641,7 @@ class QueuePublishStep(TypedDict):
     `fair` go by it too.
     """
     max_attempts: NotRequired[int | None]
-    """Tries in all, in place of the queue's `max_retries` + 1."""
+    """Attempts in all, in place of the queue's `max_retries` + 1."""
     label: NotRequired[str | None]
     """Statistics can be split by it."""
     idempotency_key: NotRequired[str | None]
@@ -1700,7 +1700,7 @@ class QueuePublishBatchMessagesItem(TypedDict):
     `fair` go by it too.
     """
     max_attempts: NotRequired[int | None]
-    """Tries in all, in place of the queue's `max_retries` + 1."""
+    """Attempts in all, in place of the queue's `max_retries` + 1."""
     label: NotRequired[str | None]
     """Statistics can be split by it."""
     idempotency_key: NotRequired[str | None]
@@ -1798,11 +1798,11 @@ class QueueNackRequest(TypedDict):
     requeue: NotRequired[bool | None]
     """False makes the message dead. Default true."""
     delay_seconds: NotRequired[float | None]
-    """Seconds until the next try, in place of the queue's `retry_schedule`."""
+    """Seconds until the next attempt, in place of the queue's `retry_schedule`."""
     reason: NotRequired[str | None]
     """Kept with the attempt: its first 4 KiB."""
     spend_attempt: NotRequired[bool | None]
-    """False does not count this try. Default true."""
+    """False does not count this attempt. Default true."""
 
 
 class QueueExtendRequest(TypedDict):
