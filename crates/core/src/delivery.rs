@@ -22,7 +22,7 @@ pub struct Overrides {
     pub timeout: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on_unknown: Option<OnUnknown>,
-    /// As it was given, until a move. Who was given it last is stored with the idempotency keys.
+    /// As it was given. Who was given it last is stored with the idempotency keys.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub job_key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -394,5 +394,11 @@ impl Delivery {
         [Some(own), routed_by, Some(LaneId::ALL)]
             .into_iter()
             .flatten()
+    }
+
+    /// A key belongs to a queue, so a move leaves it behind.
+    pub fn job_key(&self) -> Option<&str> {
+        let key = self.overrides.as_ref()?.job_key.as_deref();
+        key.filter(|_| !self.marks.moved)
     }
 }

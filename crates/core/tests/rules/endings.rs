@@ -213,7 +213,7 @@ fn only_an_unordered_group_waits_for_room() {
 }
 
 #[test]
-fn a_moved_dead_letter_is_none_any_longer_but_knows_where_it_died() {
+fn a_moved_message_is_no_dead_letter_and_has_no_job_key_but_knows_where_it_died() {
     let origin = DeadLetterOf {
         first: Id(1),
         queue: "jobs".into(),
@@ -222,10 +222,13 @@ fn a_moved_dead_letter_is_none_any_longer_but_knows_where_it_died() {
     let mut delivery = in_phase(Phase::Ready);
     delivery.overrides = Some(Box::new(Overrides {
         dead_letter_of: Some(origin.clone()),
+        job_key: Some("k".into()),
         ..Overrides::default()
     }));
     assert_eq!(delivery.dead_letter_of(), Some(&origin));
+    assert_eq!(delivery.job_key(), Some("k"));
     delivery.marks.moved = true;
+    assert_eq!(delivery.job_key(), None);
     assert_eq!(
         (delivery.dead_letter_of(), delivery.died_in()),
         (None, Some("jobs"))

@@ -166,3 +166,54 @@ fn only_unbroken_failures_disable() {
     );
     assert_eq!(disabled_on(&[(0, Signal::Gone)]), Some(0));
 }
+
+fn after_ten_failures() -> Health {
+    let mut health = Health::default();
+    for delivery in 0..10 {
+        assert!(!health.is_failing());
+        record(&mut health, too_many_requests(60), delivery, START);
+    }
+    assert!(health.is_failing());
+    health
+}
+
+#[test]
+fn closing_the_breaker_keeps_the_five_days_and_a_new_url_starts_them_again() {
+    let mut health = after_ten_failures();
+    health.close_breaker();
+    assert_eq!(
+        (health.gate(true, START), health.is_failing()),
+        (Gate::Open, false)
+    );
+    assert_eq!(health.failing_since, Some(START));
+    // It also still knows how long nothing was tried.
+    let later = START + Span::days(3);
+    record(&mut health, FAILED, 1, later);
+    assert_eq!(health.failing_since, Some(later));
+    health.forget();
+    assert_eq!(health, Health::default());
+
+    record(&mut health, Signal::Gone, 1, later);
+    health.close_breaker();
+    health.forget();
+    assert_eq!(health.gate(true, later), Gate::Closed);
+}
+
+#[test]
+fn an_origin_s_failures_are_counted_and_stop_nothing() {
+    let mut health = Health::default();
+    let evidence = |signal| Evidence {
+        signal,
+        delivery: Id(1),
+        started_at: START,
+    };
+    for _ in 0..10 {
+        health.count(evidence(too_many_requests(60)), START);
+    }
+    assert_eq!(
+        (health.is_failing(), health.gate(true, START)),
+        (true, Gate::Open)
+    );
+    health.count(evidence(Signal::Gone), START);
+    assert_eq!(health, Health::default());
+}

@@ -14,6 +14,7 @@ mod limits;
 mod node;
 mod order;
 mod parsers;
+mod permits;
 mod presets;
 mod providers;
 mod ranks;

@@ -112,10 +112,7 @@ pub fn delivery(
         dismissed_at: dismissal.map(|it| it.at),
         note: dismissal.and_then(|it| it.note.clone()),
         attempts,
-        job_key: delivery
-            .overrides
-            .as_ref()
-            .and_then(|it| it.job_key.clone()),
+        job_key: delivery.job_key().map(str::to_owned),
         join: None,
         made_by: None,
         follow_ups: Vec::new(),

@@ -125,8 +125,7 @@ pub fn replay(
     Ok(())
 }
 
-/// Takes a waiting message to another queue, where it begins anew behind all that wait. Its job key
-/// belongs to the queue that it leaves.
+/// Takes a waiting message to another queue, where it begins anew behind all that wait.
 pub fn relocate(
     transaction: &Transaction<'_>,
     deliveries: &mut Deliveries,
@@ -138,9 +137,6 @@ pub fn relocate(
     delivery.queue = Some(queue.lane);
     delivery.marks.moved = true;
     delivery.started_at = None;
-    if let Some(overrides) = &mut delivery.overrides {
-        overrides.job_key = None;
-    }
     delivery.replay(queue.retention, transaction.now);
     deliveries.arrive(id, rank_of_arrival(transaction, transaction.new_ids(1)));
 }

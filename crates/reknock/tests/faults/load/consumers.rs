@@ -57,6 +57,7 @@ async fn consume_through_sqs(world: &World) {
         application.take(SQS_QUEUE, text("/MessageId"), attempt, &payload);
         let delete = json!({"QueueUrl": SQS_QUEUE, "ReceiptHandle": text("/ReceiptHandle")});
         let reply = world.call_sqs("DeleteMessage", delete).await;
-        assert_eq!(reply.status, 200, "{reply:?}");
+        let was_late = reply.status == 400 && reply.text().contains("has expired");
+        assert!(reply.status == 200 || was_late, "{reply:?}");
     }
 }

@@ -36,8 +36,7 @@ impl Accept<'_, '_> {
     fn holder_of(&self, key: Digest) -> Option<Id> {
         let id = self.intake.last_with_key(key)?;
         let delivery = &self.deliveries.find(id)?.delivery;
-        let has_key = delivery.overrides.as_ref()?.job_key.is_some();
-        (has_key && delivery.phase.is_waiting()).then_some(id)
+        (delivery.job_key().is_some() && delivery.phase.is_waiting()).then_some(id)
     }
 
     /// The pending delivery that has the draft's key, and what is to become of it.
