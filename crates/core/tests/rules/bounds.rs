@@ -217,3 +217,12 @@ fn values_in_json_and_fields_in_a_form() {
         assert_eq!([is_read(10_000), is_read(10_001)], [true, false]);
     }
 }
+
+#[test]
+fn a_pointer_is_followed_for_32_steps() {
+    for (steps, found) in [(32, Some("7")), (33, None)] {
+        let nested = format!("{}7{}", "[".repeat(steps), "]".repeat(steps));
+        let json = LazyJson::new(nested.as_bytes(), None);
+        assert_eq!(json.at(&"/0".repeat(steps)), found);
+    }
+}

@@ -10,6 +10,7 @@ mod fairness;
 mod health;
 mod inbound;
 mod joins;
+mod leases;
 mod limits;
 mod node;
 mod order;

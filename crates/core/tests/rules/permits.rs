@@ -1,5 +1,6 @@
 //! The scheduler's counts, step by step: bytes, tenants' limits, and what other nodes have out.
 
+use reknock_core::pace::Pace;
 use reknock_core::scheduler::{Gate, Limits, Load, Scheduler, TurnEnd};
 use reknock_core::sharing::{Company, Rota};
 use reknock_core::{LaneId, Span, TenantId};
@@ -136,4 +137,46 @@ fn a_node_has_company_for_five_seconds_after_working_for_another_tenant() {
         assert_eq!(company.is_present(START), is_present);
     }
     assert!(!company.is_present(START + Span::seconds(5)));
+}
+
+#[test]
+fn a_stream_of_large_payloads_does_not_starve_one_that_needs_the_whole_node() {
+    for tenant_of_b in [TENANT, TenantId(2)] {
+        let mut scheduler = with_work_in(&[A]);
+        assert_eq!(send(&mut scheduler, OPEN, 8 * MIB), [(A, 4)]);
+        scheduler.offer(B, tenant_of_b);
+        let has_started = (0..12).any(|_| {
+            for (lane, _) in scheduler.take_turns(100, START) {
+                let size = if lane == B { 200 * MIB } else { 8 * MIB };
+                while scheduler.try_start(lane, size) {
+                    if lane == B {
+                        return true;
+                    }
+                }
+                scheduler.end_turn(lane, TurnEnd::Stalled);
+            }
+            scheduler.finish(A, TENANT, 8 * MIB);
+            false
+        });
+        assert!(has_started, "{tenant_of_b:?}");
+    }
+}
+
+#[test]
+fn an_answer_wakes_nobody_while_no_lane_waits() {
+    let mut scheduler = with_work_in(&[A]);
+    scheduler.take_turns(1, START);
+    assert!(scheduler.try_start(A, 1));
+    scheduler.end_turn(A, TurnEnd::Drained);
+    scheduler.finish(A, TENANT, 1);
+    assert_eq!(scheduler.next_deadline(START), None);
+}
+
+#[test]
+fn a_shared_rate_has_a_second_s_worth_at_once() {
+    let mut pace = Pace::new(0, 4.0, START);
+    assert_eq!(pace.available(), 4);
+    pace.take(4);
+    assert_eq!(pace.available(), 0);
+    assert_eq!(pace.next_at(START), START + Span(250));
 }
