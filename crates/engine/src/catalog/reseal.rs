@@ -79,18 +79,16 @@ pub async fn step(cache: &Cache) -> Result<bool> {
         finish(cache).await?;
         return Ok(false);
     };
-    let page = transaction.tx.sealed_values(column, progress.next).await?;
-    match page.last() {
-        // From that key itself, which in the catalog several entries may have.
-        Some((last, _)) if page.len() == column.rows_per_page => progress.next = *last,
-        _ => {
+    let page = transaction.tx.sealed_page(column, progress.next).await?;
+    match page.next {
+        Some(next) => progress.next = next,
+        None => {
             progress.column += 1;
             progress.next = 0;
         }
     }
     let mut changes = Changes::default();
-    for (key, sealed) in page {
-        let Some(sealed) = sealed else { continue };
+    for (key, sealed) in page.values {
         if let Some(renewed) = cache.base.vault.renewed(&sealed) {
             changes.swap_sealed(column, key, sealed, renewed);
             progress.done += 1;

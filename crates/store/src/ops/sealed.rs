@@ -4,51 +4,70 @@ use crate::driver::Value;
 use crate::record::{Field, count, pairs, text};
 use crate::{Changes, Result, Tx};
 
+/// How many rows one page looks through. Most may have no sealed value.
+const ROWS_PER_PAGE: usize = 500;
+
 pub struct SealedColumn {
-    /// Gives each row's key and value, from the key in `$1` on.
+    /// Gives the key that lies `$2` rows after the one in `$1`.
+    page_end: &'static str,
+    /// Gives the keys and values from `$1` to `$2`.
     page: &'static str,
     /// Replaces a value, unless that has changed since it was read.
     swap: &'static str,
-    pub rows_per_page: usize,
+    values_per_page: usize,
     /// Whether it has settings, of which there is a bounded number.
     pub has_settings: bool,
+}
+
+#[rustfmt::skip]
+macro_rules! sealed {
+    ($table:literal, $key:literal, $value:literal $(, $also_set:literal)?) => {
+        SealedColumn {
+            page_end: concat!(
+                "SELECT ", $key, " FROM ", $table, " WHERE ", $key, " >= $1",
+                " ORDER BY ", $key, " LIMIT 1 OFFSET $2"
+            ),
+            page: concat!(
+                "SELECT ", $key, ", ", $value, " FROM ", $table,
+                " WHERE ", $key, " BETWEEN $1 AND $2 AND ", $value, " IS NOT NULL",
+                " ORDER BY ", $key, " LIMIT $3"
+            ),
+            swap: concat!(
+                "UPDATE ", $table, " SET ", $value, " = $3", $(", ", $also_set,)?
+                " WHERE ", $key, " = $1 AND ", $value, " = $2"
+            ),
+            values_per_page: ROWS_PER_PAGE,
+            has_settings: false,
+        }
+    };
 }
 
 /// The order is part of the stored format.
 pub const SEALED_COLUMNS: [SealedColumn; 5] = [
     SealedColumn {
-        page: "SELECT version, settings FROM catalog WHERE version >= $1 ORDER BY version LIMIT $2",
-        swap: "UPDATE catalog SET settings = $3 WHERE version = $1 AND settings = $2",
-        rows_per_page: 500,
         has_settings: true,
+        ..sealed!("catalog", "version", "settings")
     },
     SealedColumn {
-        page: "SELECT id, sealed FROM cron_jobs WHERE id >= $1 ORDER BY id LIMIT $2",
+        has_settings: true,
         // With its revision as it was, a tick that is under way would write the old value back.
-        swap: "UPDATE cron_jobs SET sealed = $3, revision = revision + 1
-            WHERE id = $1 AND sealed = $2",
-        rows_per_page: 500,
-        has_settings: true,
+        ..sealed!("cron_jobs", "id", "sealed", "revision = revision + 1")
     },
+    sealed!("former_urls", "id", "url"),
     SealedColumn {
-        page: "SELECT id, url FROM former_urls WHERE id >= $1 ORDER BY id LIMIT $2",
-        swap: "UPDATE former_urls SET url = $3 WHERE id = $1 AND url = $2",
-        rows_per_page: 500,
-        has_settings: false,
+        // A plan holds payloads.
+        values_per_page: 32,
+        ..sealed!("follow_ups", "id", "plan")
     },
-    SealedColumn {
-        page: "SELECT id, plan FROM follow_ups WHERE id >= $1 ORDER BY id LIMIT $2",
-        swap: "UPDATE follow_ups SET plan = $3 WHERE id = $1 AND plan = $2",
-        rows_per_page: 32,
-        has_settings: false,
-    },
-    SealedColumn {
-        page: "SELECT id, route FROM messages WHERE id >= $1 ORDER BY id LIMIT $2",
-        swap: "UPDATE messages SET route = $3 WHERE id = $1 AND route = $2",
-        rows_per_page: 500,
-        has_settings: false,
-    },
+    sealed!("messages", "id", "route"),
 ];
+
+pub struct SealedPage {
+    pub values: Vec<(i64, Vec<u8>)>,
+    /// Where the next page begins, unless this is the last. It may repeat this one's last key,
+    /// which in the catalog several entries may have.
+    pub next: Option<i64>,
+}
 
 /// How far the sealing with a new key has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,13 +81,20 @@ pub struct Resealing {
 const PROGRESS: [&str; 3] = ["reseal_column", "reseal_next", "reseal_done"];
 
 impl Tx {
-    pub async fn sealed_values(
-        &mut self,
-        column: &SealedColumn,
-        from: i64,
-    ) -> Result<Vec<(i64, Option<Vec<u8>>)>> {
-        let params = vec![from.value(), count(column.rows_per_page)];
-        pairs(self.rows(column.page, params).await?)
+    pub async fn sealed_page(&mut self, column: &SealedColumn, from: i64) -> Result<SealedPage> {
+        let params = vec![from.value(), count(ROWS_PER_PAGE)];
+        let end: Option<i64> = self.column(column.page_end, params).await?.pop();
+        let params = vec![
+            from.value(),
+            Value::Int(end.unwrap_or(i64::MAX)),
+            count(column.values_per_page),
+        ];
+        let values: Vec<(i64, Vec<u8>)> = pairs(self.rows(column.page, params).await?)?;
+        let next = match values.last() {
+            Some((last, _)) if values.len() == column.values_per_page => Some(*last),
+            _ => end,
+        };
+        Ok(SealedPage { values, next })
     }
 
     pub async fn resealing(&mut self) -> Result<Resealing> {

@@ -1,7 +1,7 @@
 //! The catalog's entries, and the log of their changes.
 
-use reknock_core::LaneId;
-use reknock_store::{CatalogEntry, CatalogKind, CatalogVersion, Error};
+use reknock_core::{Id, LaneId};
+use reknock_store::{CatalogEntry, CatalogKind, CatalogVersion, Error, FollowUpRow};
 use reknock_testkit::{StoreKind, on_both_stores};
 
 use crate::{Fixture, catalog_change, catalog_entry};
@@ -13,6 +13,7 @@ on_both_stores!(
     the_version_of_a_newer_format_is_refused,
     pages_hold_one_kind_in_byte_order,
     a_sealed_value_is_swapped_only_if_it_is_as_it_was_read,
+    rows_with_nothing_sealed_do_not_fill_a_page,
 );
 
 fn names(entries: Vec<CatalogEntry>) -> Vec<String> {
@@ -129,6 +130,31 @@ async fn a_sealed_value_is_swapped_only_if_it_is_as_it_was_read(kind: StoreKind)
             changes.swap_sealed(column, 3, vec![9], vec![1]);
         })
         .await;
-    let values = fixture.read().await.sealed_values(column, 2).await.unwrap();
-    assert_eq!(values, [(2, Some(vec![1])), (3, Some(vec![0]))]);
+    let page = fixture.read().await.sealed_page(column, 2).await.unwrap();
+    assert_eq!(page.values, [(2, vec![1]), (3, vec![0])]);
+    assert_eq!(page.next, None);
+}
+
+async fn rows_with_nothing_sealed_do_not_fill_a_page(kind: StoreKind) {
+    let fixture = Fixture::new(kind).await;
+    let with_plan = Vec::from_iter((1..=40).chain([532, 1200]));
+    let rows = Vec::from_iter((1..=1200).map(|id| FollowUpRow {
+        id: Id(id),
+        plan: with_plan.contains(&id).then(|| vec![1]),
+        ..FollowUpRow::default()
+    }));
+    fixture
+        .commit(|changes| changes.put_follow_ups(rows.iter().collect(), Vec::new()))
+        .await;
+    let column = &reknock_store::SEALED_COLUMNS[3];
+    let (mut found, mut pages, mut next) = (Vec::new(), 0, Some(0));
+    while let Some(from) = next {
+        let mut tx = fixture.read().await;
+        let page = tx.sealed_page(column, from).await.unwrap();
+        found.extend(page.values.iter().map(|(id, _)| *id));
+        pages += 1;
+        next = page.next;
+    }
+    found.dedup();
+    assert_eq!((found, pages), (with_plan, 4));
 }

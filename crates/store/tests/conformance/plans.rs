@@ -137,7 +137,7 @@ impl Checker {
         expect!(
             self,
             "catalog_version",
-            sealed_values(&reknock_store::SEALED_COLUMNS[0], recent)
+            sealed_page(&reknock_store::SEALED_COLUMNS[0], recent)
         );
         expect!(self, "lane_health_pkey", troubled_among(&[LANE]));
         expect!(self, "lanes_name", lane_named(kind, "1"));
