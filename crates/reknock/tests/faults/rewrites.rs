@@ -127,18 +127,20 @@ async fn store_webhooks(server: &Server, count: usize) {
 async fn kill_until_key_is_changed(server: &mut Server, most: usize) -> usize {
     let mut kills = 0;
     loop {
-        let before = server.get("server/status").await["key_change"]["resealed"].as_u64();
+        let before = server.get("server/status").await["key_change"].take();
         let has_gone_on = |status: &Value| {
             let change = &status["key_change"];
-            change["state"] == "done" || (kills < most && change["resealed"].as_u64() > before)
+            change["state"] == "done" || change["resealed"].as_u64() > before["resealed"].as_u64()
         };
         let status = server.get_when("server/status", has_gone_on).await;
         if status["key_change"]["state"] == "done" {
             return kills;
         }
-        sleep(Duration::from_millis(fastrand::u64(..20))).await;
-        server.restart().await;
-        kills += 1;
+        if kills < most {
+            sleep(Duration::from_millis(fastrand::u64(..20))).await;
+            server.restart().await;
+            kills += 1;
+        }
     }
 }
 
