@@ -5,8 +5,8 @@ use reknock_core::attempt::Outcome;
 use reknock_core::cluster::owner;
 use reknock_core::delivery::{Phase, Reason};
 use reknock_core::tally::{Counter, Histogram, Tally};
-use reknock_core::{Digest, Id, LaneId, NodeId, Span, TenantId, Word};
-use serde_json::json;
+use reknock_core::{Digest, Id, LaneId, NodeId, Span, TenantId, Time, Word};
+use serde_json::{from_value, json};
 
 use crate::START;
 
@@ -90,8 +90,28 @@ fn counters_histograms_and_words_keep_their_numbers() {
     }
     let slots = json!({"2000": 1, "2016": 1, "2017": 1, "2064": 1, "2999": 1033});
     assert_eq!(json!(tally), slots);
+    let mut on_the_edge = Tally::default();
+    on_the_edge.observe(Histogram::Latency, 32);
+    assert_eq!(json!(on_the_edge), json!({"2024": 1, "2999": 32}));
 
     assert_eq!(Phase::from_code(6), Some(Phase::Dead));
     assert_eq!(Phase::from_word("blocked"), Some(Phase::Blocked));
     assert_eq!((Phase::from_code(9), Phase::from_word("x")), (None, None));
+}
+
+#[test]
+fn times_and_spans_are_written_and_read_in_one_form() {
+    let written = json!(START);
+    assert!(written.as_str().unwrap().starts_with("2030-01-01T00:00:00"));
+    assert_eq!(from_value::<Time>(written).unwrap(), START);
+    for (span, seconds, text) in [
+        (Span::days(7), json!(604_800), "7d"),
+        (Span::minutes(90), json!(5400), "90m"),
+        (Span(500), json!(0.5), "0.5s"),
+        (Span::ZERO, json!(0), "0s"),
+    ] {
+        assert_eq!((&json!(span), span.to_string().as_str()), (&seconds, text));
+        assert_eq!(from_value::<Span>(seconds).unwrap(), span);
+    }
+    assert!(from_value::<Span>(json!(-1)).is_err());
 }
