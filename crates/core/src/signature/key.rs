@@ -189,3 +189,29 @@ impl KeyForm {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_private_key_may_be_followed_by_its_own_public_key_and_no_other() {
+        let seed = [7; 32];
+        let read = |tail: &[u8]| {
+            let encoded = STANDARD_PAD_INDIFFERENT.encode([&seed, tail].concat());
+            KeyForm::StandardPublicKey.read(&format!("whsk_{encoded}"))
+        };
+        let public = read(&[]).unwrap();
+        assert_eq!(read(&public), Some(public));
+        assert_eq!(read(&[1; 32]), None);
+    }
+
+    #[test]
+    fn a_p256_key_is_a_whole_point() {
+        for (length, is_read) in [(64, false), (65, true), (66, false)] {
+            let der = [hex::decode(P256_PREFIX).unwrap(), vec![4; length]].concat();
+            let key = KeyForm::P256PublicKey.read(&STANDARD_PAD_INDIFFERENT.encode(der));
+            assert_eq!(key.is_some(), is_read);
+        }
+    }
+}

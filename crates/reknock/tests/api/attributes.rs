@@ -95,6 +95,10 @@ async fn attributes_route_an_event_and_are_forwarded_as_text(store: StoreKind) {
     assert!(request.header("webhook-id") != "forged" && request.body == "1");
     assert_eq!(server.get("event/get/e").await["attributes"], attributes);
 
+    // A replay passes over a delivery that is still running.
+    server
+        .get_when("subscriber/stats/t", |stats| stats["succeeded"] == 1)
+        .await;
     let replay = json!({"subscriber_id": "t", "dry_run": true});
     assert_eq!(server.post("event/replay", &replay).await["replayed"], 1);
     server
