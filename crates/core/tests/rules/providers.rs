@@ -201,3 +201,20 @@ fn a_handshake_is_answered_only_with_the_right_token_or_a_shared_secret() {
         None
     );
 }
+
+#[test]
+fn a_body_that_is_no_form_is_signed_through_its_hash_in_the_url() {
+    let scheme = &Preset::find("twilio").unwrap().schemes[0];
+    let mut sent = Sent {
+        content_type: "application/json",
+        ..post(r#"{"amount": 1}"#)
+    }
+    .signed(scheme)
+    .unwrap();
+    assert_eq!(sent.verdict(scheme, SECRET, START), Ok(()));
+    sent.body = r#"{"amount": 9}"#.into();
+    assert_eq!(
+        sent.verdict(scheme, SECRET, START),
+        Err(Forgery::BadSignature)
+    );
+}
