@@ -50,6 +50,16 @@ first_release_sources() {
     echo "$sources"
 }
 
+# Builds the program, unless REKNOCK_BIN names it already. The path holds in any folder.
+use_program() {
+    if [ -z "${REKNOCK_BIN:-}" ]; then
+        cargo build --workspace --locked
+        REKNOCK_BIN=${CARGO_TARGET_DIR:-target}/debug/reknock
+    fi
+    REKNOCK_BIN=$(realpath "$REKNOCK_BIN")
+    export REKNOCK_BIN
+}
+
 # Builds the first release's program, unless REKNOCK_FIRST_RELEASE names it already.
 use_first_release() {
     [ -z "${REKNOCK_FIRST_RELEASE:-}" ] || return 0
